@@ -106,11 +106,13 @@ def axis_label(label: str, like: ArrayLike) -> str:
 
 def format_dates(ax: Axes, like: ArrayLike) -> None:
     """Give the horizontal axis calendar ticks if it shows dates."""
-    from matplotlib.dates import ConciseDateFormatter
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     if np.asarray(like).dtype.kind == "M":
         ax.xaxis_date()
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+        ticks = AutoDateLocator(minticks=2, maxticks=max(6, ax.xaxis.get_tick_space()))
+        ax.xaxis.set_major_locator(ticks)
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
 
 # %% ../nbs/support/plots.ipynb #817deaea
 _MOST_DOTS = 5000
