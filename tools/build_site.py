@@ -1,0 +1,70 @@
+"""Build the site in _docs: run the notebooks, process them with nbdev, render them with Quarto.
+
+With notebooks as arguments, only those are run again; the rest stay as the last build left them.
+"""
+
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import nbformat
+from fastcore.nbio import read_nb, write_nb
+from nbdev import processors
+from nbdev.frontmatter import FrontmatterProc
+from nbdev.process import NBProcessor
+from refresh import ROOT, execute
+
+SOURCE, STAGE, SITE = ROOT / "nbs", ROOT / "_proc", ROOT / "_docs"
+KATEX = ROOT / ".tools/node_modules/katex"
+# nbdev's defaults would also run each notebook again, and document every internal function.
+PROCESSORS = [
+    FrontmatterProc,
+    processors.populate_language,
+    processors.strip_ansi,
+    processors.hide_line,
+    processors.clean_show_doc,
+    processors.rm_export,
+    processors.hide_,
+]
+
+
+def inline_html(notebook) -> None:
+    """Make HTML outputs raw Markdown blocks, or Quarto loads jQuery from the internet for them."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if "text/html" in output.get("data", {}):
+                output.data = {"text/markdown": f"```{{=html}}\n{output.data['text/html']}\n```"}
+
+
+def stage(path: Path) -> None:
+    print(path.relative_to(ROOT), flush=True)
+    notebook = execute(path, "frames", "--InlineBackend.figure_formats=retina")
+    inline_html(notebook)
+    staged = STAGE / path.relative_to(SOURCE)
+    staged.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, staged)
+    page = read_nb(staged)
+    NBProcessor(nb=page, procs=PROCESSORS, rm_directives="quarto").process()
+    write_nb(page, staged)
+
+
+def build(pages: list[Path]) -> None:
+    if not pages:
+        shutil.rmtree(STAGE, ignore_errors=True)
+        pages = sorted([*SOURCE.glob("*.ipynb"), *SOURCE.glob("[a-z]*/*.ipynb")])
+    others = shutil.ignore_patterns("*.ipynb", ".*")
+    shutil.copytree(SOURCE, STAGE, ignore=others, dirs_exist_ok=True)
+    unused = shutil.ignore_patterns("contrib", "*.ttf", "*.woff", "*.mjs", "*.md")
+    shutil.copytree(KATEX / "dist", STAGE / "katex", ignore=unused, dirs_exist_ok=True)
+    shutil.copy(KATEX / "LICENSE", STAGE / "katex")
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(stage, pages))
+    subprocess.run(["quarto", "render", "--no-execute"], cwd=STAGE, check=True)
+    shutil.rmtree(SITE, ignore_errors=True)
+    shutil.move(STAGE / SITE.name, SITE)
+
+
+if __name__ == "__main__":
+    build([Path(name).resolve() for name in sys.argv[1:]])
