@@ -113,7 +113,6 @@ def _live(scene: _Scene) -> Any:
         inputs[name].style.description_width = "initial"
     seed = 0
     screen = Screen(lambda: scene.figure(seed, **{name: w.value for name, w in inputs.items()}))
-    screen.image.tooltip = scene.alt
 
     def resample(_button: object) -> None:
         nonlocal seed
@@ -126,7 +125,10 @@ def _live(scene: _Scene) -> Any:
     if scene.resample:
         row.append(ipywidgets.Button(description="Resample"))
         row[-1].on_click(resample)
-    return ipywidgets.VBox([ipywidgets.HBox(row, layout={"flex_flow": "row wrap"}), screen.widget])
+    # An image widget has no alt text, so the description goes under it.
+    caption = ipywidgets.HTML(f"<small>{html.escape(scene.alt)}</small>")
+    panel = ipywidgets.HBox(row, layout={"flex_flow": "row wrap"})
+    return ipywidgets.VBox([panel, screen.widget, caption])
 
 # %% ../nbs/support/widgets.ipynb #18483305
 def _still(scene: _Scene) -> Any:

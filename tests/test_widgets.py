@@ -26,7 +26,7 @@ def show(monkeypatch):
 def test_live_controls_redraw_without_leaking_figures(show):
     figures = plt.get_fignums()
     view, calls = show("live")
-    (slider, dropdown, button), (image, _) = (box.children for box in view.children)
+    (slider, dropdown, button), (image, _) = (box.children for box in view.children[:2])
     before = image.value
     slider.index = 2
     assert image.value != before
@@ -38,7 +38,7 @@ def test_live_controls_redraw_without_leaking_figures(show):
 
 def test_a_live_error_shows_until_a_drawing_works(show):
     view, _ = show("live", slopes=[0, 1, 2])
-    (slider, *_), (_, error) = (box.children for box in view.children)
+    (slider, *_), (_, error) = (box.children for box in view.children[:2])
     slider.index = 0
     assert "ZeroDivisionError" in error.value
     slider.index = 2

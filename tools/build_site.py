@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import nbformat
+import yaml
 from fastcore.nbio import read_nb, write_nb
 from nbdev import processors
 from nbdev.frontmatter import FrontmatterProc
@@ -38,6 +39,14 @@ def inline_html(notebook) -> None:
                 output.data = {"text/markdown": f"```{{=html}}\n{output.data['text/html']}\n```"}
 
 
+def front_matter(fields: dict, path: Path) -> dict:
+    """Keep a lesson's number in its address, where nbdev drops it, and show it in its title."""
+    fields = fields | {"output-file": f"{path.stem}.html"}
+    if path.parent.name == "lessons":
+        fields["title"] = f"{int(path.stem[:2])} · {fields['title']}"
+    return fields
+
+
 def stage(path: Path) -> None:
     print(path.relative_to(ROOT), flush=True)
     notebook = execute(path, "frames", "--InlineBackend.figure_formats=retina")
@@ -47,6 +56,7 @@ def stage(path: Path) -> None:
     nbformat.write(notebook, staged)
     page = read_nb(staged)
     NBProcessor(nb=page, procs=PROCESSORS, rm_directives="quarto").process()
+    page.cells[0].source = f"---\n{yaml.dump(front_matter(page.frontmatter_, path))}---"
     write_nb(page, staged)
 
 

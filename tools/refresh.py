@@ -26,7 +26,7 @@ def execute(path: Path, explorers: str, *kernel_arguments: str):
         notebook,
         record_timing=False,
         store_widget_state=False,
-        extra_arguments=list(kernel_arguments),
+        extra_arguments=["--log-level=ERROR", *kernel_arguments],
     )
     client.execute(cwd=path.parent, env=os.environ | {"LOCALSMOOTH_EXPLORERS": explorers})
     for cell in notebook.cells:

@@ -67,7 +67,7 @@ def lab(tmp_path_factory):
 
 def run_and_move_slider(page, url):
     """Run the notebook's cell, move its first slider, and see the picture change."""
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.goto(url)
     page.get_by_text("| Idle").wait_for()
     page.locator(".jp-Cell .cm-content").first.press("Control+Enter")

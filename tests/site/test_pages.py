@@ -21,7 +21,9 @@ PROSE = """main => {
 
 def is_broken(link):
     name, anchor = urldefrag(link)
-    target = ROOT / "_docs" / (unquote(name) or "index.html")
+    target = ROOT / "_docs" / unquote(name)
+    if target.is_dir():
+        target /= "index.html"
     if not target.is_file():
         return True
     return bool(anchor) and f'id="{unquote(anchor)}"' not in target.read_text(encoding="utf-8")
