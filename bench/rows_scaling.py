@@ -1,0 +1,118 @@
+"""How time and memory grow with the rows, and what a first fit costs."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from functools import partial
+
+import numpy as np
+
+import localsmooth as ls
+from bench.designs import DESIGNS, draw
+from bench.harness import measure, show_bytes, show_seconds, timed
+from localsmooth.theory.nadaraya_watson import KERNELS
+
+
+def verdict(run, outcome, goal, met):
+    run.failed |= bool(outcome.failure)
+    return outcome.failure or (goal if met else f"{goal}, missed")
+
+
+def once(call):
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def fit_and_predict(x, y, kernel="gaussian"):
+    ls.smooth(x, y, kernel=kernel).predict(x[:401])
+
+
+def costs(design, sizes, d, kernel):
+    """Seconds and allocated bytes at each size. The traced call doubles as the warm-up."""
+    table = []
+    for n in sizes:
+        call = partial(fit_and_predict, *draw(design, n, d), kernel)
+        if not table:
+            call()  # Loading compiled code is no part of the fit's memory.
+        tracemalloc.start()
+        call()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        table.append((timed(call)[0] if n < max(sizes) else once(call)[0], peak))
+    return np.array(table)
+
+
+def growth(run):
+    """Every design with the Gaussian kernel, and every kernel on the chosen design."""
+    cases = [(design, d, "gaussian") for d in (1, 2) for design in DESIGNS]
+    cases += [(run.design, 1, kernel) for kernel in KERNELS if kernel != "gaussian"]
+    for design, d, kernel in [*cases, (run.design, 2, "epanechnikov")]:
+        n = run.size(10**5 if d == 1 else 5000)
+        outcome = measure(partial(costs, design, (n, 10 * n), d, kernel), once)
+        small, large = np.full((2, 2), np.nan) if outcome.failure else outcome.result
+        slower, larger = large / small
+        run.print(
+            {
+                "Job": f"{design} x, d = {d}, {kernel}, n = {n:,} to {10 * n:,}",
+                "Time": f"{show_seconds(small[0])} to {show_seconds(large[0])}",
+                "Time ratio": f"{slower:.1f}×",
+                "Allocated": f"{show_bytes(small[1])} to {show_bytes(large[1])}",
+                "Memory ratio": f"{larger:.1f}×",
+                "Goal": verdict(run, outcome, "13× and 11×", slower <= 13 and larger <= 11),
+            }
+        )
+
+
+def memory(run):
+    outcome = measure(lambda: fit_and_predict(*run.data(10**7)), once)
+    run.print(
+        {
+            "Job": f"smooth, n = {run.size(10**7):,}, data included",
+            "Measured": show_bytes(outcome.peak),
+            "Goal": verdict(run, outcome, "under 1.5 GB", outcome.peak < 1.5e9),
+        }
+    )
+
+
+FIRST_FIT = """
+import sys, time
+import numpy as np
+start = time.perf_counter()
+import localsmooth as ls
+if n := int(sys.argv[1]):
+    x, noise = np.random.default_rng(0).random((2, n))
+    start = time.perf_counter()
+    ls.smooth(x, np.sin(12 * x) + noise).predict(x[:401])
+print(time.perf_counter() - start, *{"numba", "matplotlib", "ipywidgets"} & set(sys.modules))
+"""
+
+
+def first_fit(n, cache):
+    """Seconds for a fit of n rows in a new interpreter, and the heavy libraries that it loaded."""
+    command = [sys.executable, "-c", FIRST_FIT, str(n)]
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+    seconds, *loaded = subprocess.check_output(command, env=environment, text=True).split()
+    return float(seconds), sorted(loaded)
+
+
+def startup(run):
+    light = "loads no numba, matplotlib or ipywidgets"
+    with tempfile.TemporaryDirectory() as cache:
+        for job, n, goal in [
+            ("import localsmooth", 0, light),
+            ("First fit, n = 300", 300, light),
+            ("First fit after installing, n = 100,000", 10**5, "under 10 s"),
+            ("First fit of a later process, n = 100,000", 10**5, ""),
+        ]:
+            outcome = measure(partial(first_fit, n, cache), timer=lambda call: call())
+            loaded = outcome.result or []
+            met = not loaded if goal == light else outcome.seconds < 10
+            measured = ", loads ".join([show_seconds(outcome.seconds), *loaded])
+            run.print({"Job": job, "Measured": measured, "Goal": verdict(run, outcome, goal, met)})
+
+
+ROWS = {"growth": growth, "memory": memory, "startup": startup}
