@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['neighbour_count', 'stretch', 'log_tricube', 'loess_weights', 'trimmed', 'column_scale', 'residual_scale', 'bisquare']
 
-# %% ../../nbs/lessons/12_loess.ipynb #889f2328
+# %% ../../nbs/lessons/12_loess.ipynb #ab986514
 import math
 
 import numpy as np
 
-from ..columns import Array
+from ..columns import Array, Index
 from ..polynomials import TIE
 from .nadaraya_watson import KERNELS, kernel_weights, log_kernel, offsets
 from .polynomial import polynomial_weights
 
 # %% ../../nbs/lessons/12_loess.ipynb #4babc1db
-def neighbour_count(span: float, n: int) -> int:
+def neighbour_count(span: float, n: int | Index) -> Index:
     """q = ⌊span · n⌋, from 1 to n."""
     # 0.29 × 100 falls just short of 29 in floating point.
-    return max(math.floor(min(span, 1) * n + 1e-7), 1)
+    return np.maximum(min(span, 1) * n + 1e-7, 1).astype(np.intp)
 
 
 def stretch(span: float) -> float:
@@ -30,7 +30,7 @@ def stretch(span: float) -> float:
 def log_tricube(size: Array, distance: Array, h: Array) -> Array:
     """log K(distance / h), one row per query; `size` is |x|, which sets the reach of rounding."""
     size, h = size[:, None], h[:, None]
-    width = np.where(h > TIE * size, h, np.nan)
+    width = np.where((h > TIE * size) & (h < np.inf), h, np.nan)
     log_k = log_kernel(size, distance[..., None], width[..., None], KERNELS["tricube"])
     on_edge = np.where(distance <= h + TIE * (size + h), 0, -np.inf)
     return np.where((log_k > -np.inf).any(axis=1, keepdims=True), log_k, on_edge)
