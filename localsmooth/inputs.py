@@ -22,7 +22,7 @@ from sklearn.exceptions import DataConversionWarning
 from .columns import Array, Column, Index, plain_array
 
 # %% auto #0
-__all__ = ['Derived', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_choice', 'read_count']
+__all__ = ['Derived', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_named', 'read_choice', 'read_count']
 
 # %% ../nbs/support/inputs.ipynb #96814921
 Derived = TypeVar("Derived")
@@ -284,6 +284,21 @@ def read_table(
             raise ValueError(f"{argument} is zero in every row: give some row a positive weight.")
         weights = w / w.max()
     return Table(X, responses, weights, columns, y_name or _name(y), np.flatnonzero(missing))
+
+# %% ../nbs/support/inputs.ipynb #978344a2
+def read_named(x: Any, y: Any, weights: Any, data: Any) -> Table:
+    """`read_table` for arguments that may name columns of `data`; it drops incomplete rows."""
+
+    def column(value: Any, argument: str) -> Any:
+        if isinstance(value, str) and data is None:
+            raise TypeError(f"{argument}={value!r} is text: to name a column, pass data= too.")
+        return pick(data, value, argument) if isinstance(value, str) else value
+
+    names = [x] if isinstance(x, str) else x if data is not None else None
+    if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
+        x = {name: column(name, "x") for name in names}
+    y_name = y if isinstance(y, str) else None
+    return read_table(x, column(y, "y"), column(weights, "weights"), True, y_name)
 
 # %% ../nbs/support/inputs.ipynb #b01dfea3
 def read_choice(value: Any, argument: str, choices: Collection[Any]) -> Any:
