@@ -47,6 +47,9 @@ def _graded_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Array, 
     centre = gaps[np.arange(m), k.argmax(axis=1)]
     u = gaps - centre[:, None]
     u[np.abs(u) <= TIE * np.maximum(np.abs(x + centre), np.abs(centre))[:, None]] = 0
+    # Which directions count as flat depends on the centre, and only the mean ignores row order.
+    mean = k[:, None] @ u
+    u, centre = u - mean, centre + mean[:, 0]
     values, coefficients = np.ones((m, len(terms), n)), np.zeros((m, len(terms), len(terms)))
     coefficients[:, 0, 0] = 1
     for i, term in enumerate(terms[1:], 1):

@@ -14,7 +14,7 @@ from ..columns import Array
 
 # %% ../../nbs/lessons/05_cross_validation.ipynb #48b10495
 def loo_shortcut(residuals: Array, leverage: Array) -> Array:
-    """Leave-one-out residuals from one fit: (Yᵢ − r̂(xᵢ)) / (1 − Lᵢᵢ)."""
+    """Leave-one-out residuals from one fit: (Yᵢ − r̂(Xᵢ)) / (1 − Lᵢᵢ)."""
     return residuals / (1 - leverage)
 
 # %% ../../nbs/lessons/05_cross_validation.ipynb #dc5a97e3
