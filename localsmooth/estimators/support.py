@@ -57,9 +57,16 @@ class Support:
     def _tree(self) -> KDTree:
         # Ties would all land in one leaf, which every query near it would have to scan.
         rows = self._scaled(self.X)
-        if ((self.ordered[1:] == self.ordered[:-1]).mean(axis=0) > 0.01).all():
+        if (self.ordered[1:] == self.ordered[:-1]).any(axis=0).all():
             rows = np.unique(rows, axis=0)
         return KDTree(rows, balanced_tree=False, boxsize=1.0 * (self.periods < np.inf))
+
+    @cached_property
+    def places(self) -> int:
+        """The number of distinct rows."""
+        if self.X.shape[1] > 1:
+            return self._tree.n
+        return 1 + int(np.count_nonzero(np.diff(self._line[1:-1]) > 1e-10))
 
     def distance(self, queries: Array) -> Array:
         """How far each query is from the nearest row, in widths."""

@@ -39,4 +39,4 @@ def ignorance(distance: Array, n: int, df: float, d: int = 1) -> Array:
     """The doubt, in standard deviations of y, at a distance (in widths of the data) from any row."""
     ordinary, detail = (np.log(n) / n) ** (1 / d), max(df, 1) ** (-1 / d)
     t = np.maximum(distance - ordinary, 0) / detail
-    return t * (t / (1 + t))
+    return t * (t / (t + 0.2))  # About t, after a gentle start.
