@@ -118,19 +118,17 @@ class Uncertainty:
         sample = model.sample
         return self._fill(model.predict(queries), sample.mean(sample.y))
 
-    def variance(self, model: Model, queries: Array) -> Array:
-        """The variance of the fit, or of the centre."""
-        sample, noise = model.sample, self.fit_noise
-        variance = np.maximum(model.variance(queries, noise), 0)
-        return self._fill(variance, sample.mean(sample.w * noise) / sample.n)
+    def standard_error(self, queries: Array) -> Array:
+        sample, noise = self.model.sample, self.fit_noise
+        variance = np.maximum(self.model.variance(queries, noise), 0)
+        return np.sqrt(self._fill(variance, sample.mean(sample.w * noise) / sample.n))
 
     def band(self, queries: Array, level: float, kind: str) -> tuple[Array, Array, Array]:
         """The fit, and the lower and upper limits."""
         level, kind = read_level(level), read_kind(kind)
         estimate = self.predict(self.model, queries)
         centre = estimate if self.centre is self.model else self.predict(self.centre, queries)
-        variance = self.variance(self.centre, queries) + (LEFTOVER * (centre - estimate)) ** 2
-        spread = np.hypot(np.sqrt(variance), self._doubt(queries))
+        spread = self._spread(queries, centre - estimate)
         tail = self._simultaneous_tail(level) if kind == "simultaneous" else (1 - level) / 2
         multiplier = -stdtrit(self.noise.df(queries), tail)
         if kind == "prediction":
@@ -151,12 +149,15 @@ class Uncertainty:
     def _fill(self, values: Array, stand_in: float) -> Array:
         return np.where(np.isnan(values), stand_in, values) if self.mean_if_empty else values
 
-    def _doubt(self, queries: Array) -> Array:
-        """How far the truth may stray where there are no rows to watch it."""
-        sample = self.model.sample
-        spread = np.sqrt(sample.mean((sample.y - sample.mean(sample.y)) ** 2))
-        distance, places = self.support.distance(queries), self.support.places
-        return spread * ignorance(distance, places, self.df, sample.d)
+    def _spread(self, queries: Array, correction: Array) -> Array:
+        """How far the centre may be from the curve, as a standard deviation."""
+        sample, support = self.model.sample, self.support
+        of_y = sample.mean((sample.y - sample.mean(sample.y)) ** 2)
+        # The mean that fills an empty window knows nothing of the curve there.
+        variance = self._fill(self.centre.variance(queries, self.fit_noise), of_y)
+        doubt = ignorance(support.distance(queries), support.places, self.df, sample.d)
+        known = np.sqrt(np.maximum(variance, 0) + (LEFTOVER * correction) ** 2)
+        return np.hypot(known, np.sqrt(of_y) * doubt)
 
     def _simultaneous_tail(self, level: float) -> float:
         """The chance of a miss on one side, at one point, that gives `level` over all of them."""

@@ -236,9 +236,9 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         >>> ls.LeastSquares(0).fit([1, 2, 3, 4], [3, 5, 5, 7]).standard_error([2]).round(3)
         array([0.816])
         """
-        queries, model, variance = self._queries(X), self._model, self._uncertainty.variance
+        queries, model = self._queries(X), self._model
         if read_count(order, "order", 0) == 0:
-            return self._fill(np.sqrt(variance(model, queries)), self._mean)
+            return self._fill(self._uncertainty.standard_error(queries), self._mean)
         if not isinstance(model, KernelModel) or order > model.degree:
             raise ValueError(
                 f"order={order} needs a LocalPolynomial or Loess of degree {order} or more."
