@@ -25,12 +25,12 @@ if TYPE_CHECKING:
 __all__ = ['blank_figure', 'encode', 'Screen', 'explorer_mode', 'explorer']
 
 # %% ../nbs/support/widgets.ipynb #e38b07dc
-def blank_figure(ncols: int = 1, nrows: int = 1, **keywords: Any) -> tuple[Figure, Any]:
+def blank_figure(ncols: int = 1, nrows: int = 1) -> tuple[Figure, Any]:
     """A styled figure that pyplot knows nothing of, and its Axes."""
     from matplotlib.figure import Figure
 
     fig = Figure(figsize=figure_size(ncols, nrows), dpi=100, layout="constrained")
-    return fig, add_axes(fig, ncols, nrows, **keywords)
+    return fig, add_axes(fig, ncols, nrows)
 
 
 def encode(fig: Figure, kind: str = "png", **options: Any) -> bytes:
