@@ -32,6 +32,15 @@ def _item(name: str, kind: str, description: list[str]) -> str:
     return f"- {head}  \n" + textwrap.indent("\n".join(description), "  ")
 
 
+def _methods(kind: type) -> list[str]:
+    """A list item for each public method that the class itself defines."""
+    return [
+        _item(" ".join(_signature(name, member).split()), "", member.__doc__.splitlines()[:1])
+        for name, member in vars(kind).items()
+        if inspect.isfunction(member) and member.__doc__ and not name.startswith("_")
+    ]
+
+
 class Reference:
     """The Markdown entry for a function, class, method or property."""
 
@@ -57,6 +66,8 @@ class Reference:
         parts += ["\n".join(doc["Summary"]), "\n".join(doc["Extended Summary"])]
         for section in filter(doc.get, _LISTS):
             parts += [f"**{section}**", "\n".join(_item(*entry) for entry in doc[section])]
+        if inspect.isclass(self.symbol) and (methods := _methods(self.symbol)):
+            parts += ["**Methods**", "\n".join(methods)]
         for section in filter(doc.get, ("Warnings", "Notes", "References")):
             parts += [f"**{section}**", "\n".join(doc[section])]
         if doc["Examples"]:

@@ -49,12 +49,25 @@ website:
           - guides/coming_from.ipynb
           - guides/speed.ipynb
           - guides/limits.ipynb
+      # tools/build_site.py adds every other page, under Internals.
       - section: Reference
         contents:
-          - auto: api/*.ipynb
-      - section: Engine
-        contents:
-          - auto: engine/*.ipynb
-      - section: Support
-        contents:
-          - auto: support/*.ipynb
+          - api/index.ipynb
+          - api/shortcuts.ipynb
+          - api/exploration.ipynb
+          - api/base.ipynb
+          - api/kernel.ipynb
+          - api/loess.ipynb
+          - api/neighbours.ipynb
+          - api/partition.ipynb
+          - api/least_squares.ipynb
+          - api/custom.ipynb
+          - api/bands.ipynb
+          - api/variance.ipynb
+          - api/tuning.ipynb
+          - api/search.ipynb
+          - api/density_base.ipynb
+          - api/kde.ipynb
+          - api/histogram.ipynb
+          - api/laboratory.ipynb
+          - support/datasets.ipynb

@@ -19,6 +19,7 @@ from refresh import ROOT, execute
 
 SOURCE, STAGE, SITE = ROOT / "nbs", ROOT / "_proc", ROOT / "_docs"
 KATEX = ROOT / ".tools/node_modules/katex"
+INTERNALS = {"engine": "Engine", "api": "Behind the estimators", "support": "Support"}
 # nbdev's defaults would also run each notebook again, and document every internal function.
 PROCESSORS = [
     FrontmatterProc,
@@ -60,6 +61,20 @@ def stage(path: Path) -> None:
     write_nb(page, staged)
 
 
+def complete_sidebar() -> None:
+    """List under Internals each page that _quarto.yml does not name."""
+    text = (SOURCE / "_quarto.yml").read_text(encoding="utf-8")
+    sections = []
+    for folder, title in INTERNALS.items():
+        pages = sorted(f"{folder}/{path.name}" for path in STAGE.glob(f"{folder}/*.ipynb"))
+        sections.append({"section": title, "contents": [p for p in pages if p not in text]})
+    settings = yaml.safe_load(text)
+    settings["website"]["sidebar"]["contents"].append(
+        {"section": "Internals", "contents": sections}
+    )
+    (STAGE / "_quarto.yml").write_text(yaml.dump(settings), encoding="utf-8")
+
+
 def build(pages: list[Path]) -> None:
     if not pages:
         shutil.rmtree(STAGE, ignore_errors=True)
@@ -71,6 +86,7 @@ def build(pages: list[Path]) -> None:
     shutil.copy(KATEX / "LICENSE", STAGE / "katex")
     with ProcessPoolExecutor() as pool:
         list(pool.map(stage, pages))
+    complete_sidebar()
     subprocess.run(["quarto", "render", "--no-execute"], cwd=STAGE, check=True)
     shutil.rmtree(SITE, ignore_errors=True)
     shutil.move(STAGE / SITE.name, SITE)

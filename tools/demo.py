@@ -6,7 +6,7 @@ import localsmooth as ls
 
 matplotlib.use("agg")
 
-fit = ls.smooth("year", "sunspots", data=ls.datasets.load_sunspots())
+fit = ls.smooth("year", "volume", data=ls.datasets.load_nile())
 print(fit.summary())
 fit.plot().figure.savefig("demo.png", dpi=150)
 print("\nWrote demo.png")
