@@ -36,6 +36,7 @@ class Sample:
     y: Any = None
     weights: Array | None = None
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def n(self) -> int:
@@ -55,7 +56,17 @@ class Sample:
         return float(np.mean(values if self.weights is None else values * self.weights))
 
     def with_y(self, y: Array) -> Sample:
-        return replace(self, y=y)
+        """The same rows with other responses."""
+        sample = replace(self, y=y)
+        vars(sample)["_shared"] = self._shared
+        return sample
+
+    def shared(self, build: Callable[..., Derived], *arguments: Any) -> Derived:
+        """As `cached`, but once for all the samples that `with_y` connects."""
+        key = (build, *arguments)
+        if key not in self._shared:
+            self._shared[key] = build(self, *arguments)
+        return self._shared[key]
 
     def cached(self, build: Callable[..., Derived], *arguments: Any) -> Derived:
         """`build(self, *arguments)`, computed once."""
@@ -65,7 +76,7 @@ class Sample:
         return self._derived[key]
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_derived": {}}
+        return self.__dict__ | {"_derived": {}, "_shared": {}}
 
 # %% ../nbs/support/inputs.ipynb #c0b936ab
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ def bandwidth_lattice(values: Array, kernel: Kernel, rung: int = RUNG, least: fl
     def place(h: float) -> int:
         return max(int(STEPS_PER_DOUBLING * np.log2(top / h) + 1e-6), 0)
 
-    last = place(max(spacing / 4 / sd, least))
+    last = place(min(max(spacing / 4 / sd, least), top))
     knee = min(place(bulk / 2 / sd), last)
     ladder = sorted({*range(knee, 0, -TALL_RUNG), *range(knee, last, rung), 0, last})
     return Lattice(top * 2 ** (-np.arange(last + 1) / STEPS_PER_DOUBLING), ladder)

@@ -5,38 +5,59 @@
 # %% auto #0
 __all__ = ['kernel_model', 'choose_bandwidth']
 
-# %% ../../nbs/api/kernel_choice.ipynb #51191000
+# %% ../../nbs/api/kernel_choice.ipynb #95aba12a
+import sys
 from dataclasses import replace
 
 import numpy as np
 
 from ..columns import Array
-from .bandwidths import bandwidth_lattice
+from .bandwidths import RUNG, bandwidth_lattice
 from .column_search import search_columns
 from .kernel_model import KernelModel
+from .line_model import FEW_ROWS, LineModel
 from .search import Score, Selection, minimise
+from .space_model import SpaceModel
 from .tuning import Criterion
 from ..inputs import Sample
-from ..theory.nadaraya_watson import Kernel
+from ..theory.nadaraya_watson import Kernel, StandardKernel
 
 # %% ../../nbs/api/kernel_choice.ipynb #c3b72ff0
 def kernel_model(
     sample: Sample, h: Array, kernel: Kernel, degree: int, stabilize: bool, period: Array
 ) -> KernelModel:
     """The fastest model for this fit."""
-    return KernelModel(sample, h, kernel, degree, stabilize, period)
+    if not isinstance(kernel, StandardKernel):
+        return KernelModel(sample, h, kernel, degree, stabilize, period)
+    model = LineModel if sample.d == 1 else SpaceModel
+    return model(sample, h, kernel, degree, stabilize, period)
+
+# %% ../../nbs/api/kernel_choice.ipynb #5034058d
+def _distinct(model: KernelModel) -> list[Array]:
+    """The sorted, distinct values of each column."""
+    if isinstance(model, LineModel) and not model.small(0):
+        return [model.line.x]
+    return [np.unique(x) for x in model.sample.X.T]
 
 # %% ../../nbs/api/kernel_choice.ipynb #d000d931
 def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
     """The best bandwidth for a model that is complete but for `h`. Its values are (…, d)."""
-    model = replace(model, sample=criterion.rows(model.sample))
-    lattices = [bandwidth_lattice(np.unique(x), model.kernel) for x in model.sample.X.T]
+    if isinstance(model, LineModel) and "localsmooth.engine.totals" in sys.modules:
+        model = replace(model, eager=True)  # The engine is paid for, and quicker at any size.
+    columns, kernel = _distinct(model), model.kernel
+    if len(columns[0]) < model.sample.n:
+        model = replace(model, sample=criterion.rows(model.sample))
 
     def score(h: Array) -> Score:
         return criterion(replace(model, h=h))
 
-    if model.sample.d > 1:
-        return search_columns(score, lattices, criterion.name)
-    candidates, ladder = lattices[0]
-    beam = 0 if model.kernel.radius == np.inf else 8
+    if len(columns) > 1:
+        return search_columns(
+            score, [bandwidth_lattice(x, kernel) for x in columns], criterion.name
+        )
+    rung, beam = RUNG, 0
+    if kernel.radius < np.inf:
+        rung, beam = (16, 10) if len(columns[0]) <= 4 * FEW_ROWS else (RUNG, 2)
+    least = 0 if criterion.width is None else criterion.width[0] / min(kernel.radius, 4)
+    candidates, ladder = bandwidth_lattice(columns[0], kernel, rung, least)
     return minimise(score, candidates[:, None], ladder, beam, "bandwidth", criterion.name)

@@ -90,7 +90,7 @@ class Model:
         def refit(rows: Index) -> Array:
             out = np.arange(len(X)) == rows[:, None]
             if width is not None:
-                reach = width + rounding_slack(X[rows, None], width)
+                reach = width + rounding_slack(self._magnitudes(X[rows])[:, None], width)
                 out = (np.abs(offsets(X[rows], X, self.periods)) <= reach).all(axis=2)
             return self._apply(self.weights(X[rows], np.where(out, 0, self.sample.w)))
 
@@ -116,6 +116,10 @@ class Model:
     @cached_property
     def loo_residuals(self) -> Array:
         return self.errors(self.left_out())
+
+    def _magnitudes(self, queries: Array) -> Array:
+        """The size of the numbers whose rounding reaches each query's gaps."""
+        return np.where(np.isinf(self.periods), queries, 2 * (abs(queries) + self.periods))
 
     def _apply(self, l: Array) -> Array:
         # Weights sum to one, so an offset in y need cost no digits.

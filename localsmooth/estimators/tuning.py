@@ -17,7 +17,7 @@ from ..inputs import Sample, Table, read_choice
 from ..theory.validation import aicc, gcv
 
 # %% auto #0
-__all__ = ['CRITERIA', 'UNEVEN', 'BlockCV', 'Criterion', 'read_criterion', 'without_copies']
+__all__ = ['CRITERIA', 'UNEVEN', 'BlockCV', 'exact_fit', 'Criterion', 'read_criterion', 'without_copies']
 
 # %% ../../nbs/api/tuning.ipynb #08223c6c
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class BlockCV:
 
     width: Any
 
-# %% ../../nbs/api/tuning.ipynb #9159a640
+# %% ../../nbs/api/tuning.ipynb #8e65421c
 CRITERIA = {"auto": "AICc", "aicc": "AICc", "gcv": "GCV", "loocv": "LOOCV"}
 UNEVEN = (
     1.4  # Mean squared weight past which AICc no longer pays for the training error's optimism.
 )
 
 
-def _exact_fit(sample: Sample) -> float:
+def exact_fit(sample: Sample) -> float:
     """The mean squared error below which a fit is exact, and the rest is rounding."""
     low, high = sample.y.min(), sample.y.max()
     return float(max(1e-10 * (high - low), 1e-15 * max(high, -low), 1e-150) ** 2)
@@ -67,7 +67,7 @@ class Criterion:
 
     def __call__(self, model: Model) -> Score:
         sample, n = model.sample, model.sample.n
-        exact = sample.cached(_exact_fit)
+        exact = sample.cached(exact_fit)
         if self.width is not None:
             value = max(sample.mean(model.errors(model.left_out(self.width)) ** 2), exact)
             return Score(value, 1e-10 * value)

@@ -1,0 +1,111 @@
+"""The one-column engine against the definition, on awkward designs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp
+
+import localsmooth as ls
+from localsmooth.engine.line import Line
+from localsmooth.estimators.kernel_model import KernelModel
+from localsmooth.estimators.line_model import LineModel
+from localsmooth.inputs import Sample
+
+DESIGNS = {
+    "uniform": lambda rng, n: rng.random(n),
+    "lognormal": lambda rng, n: rng.lognormal(0, 1.3, n) / 8,
+    "clump": lambda rng, n: np.append(rng.normal(0.5, 1e-4, n - 30), rng.random(30)),
+    "gap": lambda rng, n: rng.random(n) * 0.3 + 0.7 * rng.integers(2, size=n),
+    "rounded": lambda rng, n: rng.random(n).round(2),
+    "epoch": lambda rng, n: 1.7e9 + 1e5 * rng.random(n),
+    "tiny": lambda rng, n: 1e-9 * rng.random(n),
+    "outlier": lambda rng, n: np.append(rng.random(n - 1), 1e6),
+}
+UNITS = {"epoch": 1e5, "tiny": 1e-9}
+
+
+def models(design, n, h, kernel, degree, stabilize=True, weighted=False, period=np.inf, seed=0):
+    """The engine's model, the definition's, and queries inside and just outside the data."""
+    rng, unit = np.random.default_rng(seed), UNITS.get(design, 1)
+    x = DESIGNS[design](rng, n)
+    y = 1e4 + np.sin(7 * (x - x.min()) / unit) + rng.normal(0, 0.3, n)
+    w = rng.lognormal(size=n) if weighted else None
+    sample = Sample(x[:, None], y, None if w is None else w / w.mean())
+    settings = (np.array([h * unit]), ls.KERNELS[kernel], degree, stabilize, np.array([period]))
+    queries = np.append(x.min() + unit * rng.uniform(-0.2, 1.2, 60), [*x[-5:], x.max()])
+    return LineModel(sample, *settings), KernelModel(sample, *settings), queries[:, None]
+
+
+def assert_exact(found, expected, scale=1.0):
+    np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9 * scale)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("kernel", ls.KERNELS)
+def test_everything_equals_the_definition(design, kernel):
+    rng = np.random.default_rng([list(DESIGNS).index(design), list(ls.KERNELS).index(kernel)])
+    for degree, h in zip(rng.permutation(4), [0.002, 0.03, 0.2, 30]):
+        fast, slow, queries = models(design, 520, h, kernel, int(degree), weighted=rng.random() < 0.4)
+        noise = rng.random(520)
+        assert_exact(fast.predict(queries) - 1e4, slow.predict(queries) - 1e4)
+        np.testing.assert_allclose(fast.variance(queries, noise), slow.variance(queries, noise), 1e-8)
+        assert_exact(fast.in_sample[0] - 1e4, slow.in_sample[0] - 1e4)
+        assert_exact(fast.in_sample[1], slow.in_sample[1])
+        assert_exact(fast.left_out() - 1e4, slow.left_out() - 1e4)
+        assert_exact(fast.totals(), slow.totals())
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("kernel", ["gaussian", "tricube"])
+def test_many_rows_equal_the_definition(design, kernel):
+    for degree, h in [(0, 0.3), (1, 0.05), (3, 0.02)]:
+        fast, slow, queries = models(design, 40_000, h, kernel, degree, weighted=degree == 0)
+        assert_exact(fast.predict(queries[::3]) - 1e4, slow.predict(queries[::3]) - 1e4)
+        rows = np.arange(-30, 10, 3)
+        assert_exact(fast.in_sample[0][rows] - 1e4, slow.predict(fast.sample.X[rows]) - 1e4)
+        fitted, leverage = fast.in_sample
+        rss = (fast.sample.w * (fast.sample.y - fitted) ** 2).sum()
+        assert_exact(fast.totals(), (rss, leverage.sum()))
+
+
+@pytest.mark.parametrize("design", ["uniform", "gap", "lognormal", "rounded"])
+@pytest.mark.parametrize("kernel", ["gaussian", "boxcar", "tricube"])
+def test_textbook_fits_derivatives_blocks_and_circles(design, kernel):
+    fast, slow, queries = models(design, 600, 0.08, kernel, 2, stabilize=False)
+    assert_exact(fast.predict(queries) - 1e4, slow.predict(queries) - 1e4)
+    for order in (1, 2):
+        slopes = [model.derivative(0, order).predict(queries) for model in (fast, slow)]
+        assert_exact(*slopes, scale=0.08**-order)
+    for period in (np.inf, 0.9):
+        fast, slow, queries = models(design, 600, 0.1, kernel, 1, period=period)
+        assert_exact(fast.predict(queries) - 1e4, slow.predict(queries) - 1e4)
+        for width in (None, np.array([0.03])):
+            assert_exact(fast.left_out(width) - 1e4, slow.left_out(width) - 1e4)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("kernel", ["gaussian", "triweight"])
+def test_log_sums_keep_their_digits_in_the_tails(design, kernel):
+    fast, _, queries = models(design, 5000, 0.005, kernel, 0)
+    x, h = fast.sample.X[:, 0], fast.h[0]
+    expected = logsumexp(fast.kernel.log_height((x - queries) / h), axis=1)
+    found = Line(x).log_sums(queries[:, 0], h, fast.kernel.polynomial)
+    np.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-8)
+
+
+def test_few_rows_and_one_position():
+    for x in ([2.0], [2.0, 2, 2], [1.0, 2], [0.3, 0.1 + 0.2, 5]):
+        sample = Sample(np.array(x)[:, None], np.arange(len(x), dtype=float))
+        settings = (sample, np.ones(1), ls.KERNELS["gaussian"], 2, False, np.array([np.inf]))
+        fast, slow = replace(LineModel(*settings), eager=True), KernelModel(*settings)
+        queries = np.array([[0.0], [2], [9]])
+        assert_exact(fast.predict(queries), slow.predict(queries))
+        assert_exact(fast.loo_residuals, slow.loo_residuals)
+
+
+def test_an_early_stop_still_finds_a_faint_fine_ripple():
+    rng = np.random.default_rng(0)
+    x = rng.random(50_000)
+    y = np.sin(3 * x) + 0.1 * np.sin(3000 * x) + rng.normal(0, 0.3, len(x))
+    assert ls.smooth(x, y).bandwidth_ < 1 / 3000
