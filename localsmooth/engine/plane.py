@@ -247,7 +247,7 @@ def plane_moments(X: Array, values: Array, at: Queries, window: Window, basis: B
         error *= unit
 
     # A second clump, far from the first, gets a grid of its own.
-    if grid.stray > max(m / 8, 1000) and len(rest := np.flatnonzero(error[0] == np.inf)) < 0.9 * m:
+    if grid.stray > max(m / 8, 1000) and len(rest := np.flatnonzero(error[0] == np.inf)) < 0.7 * m:
         more = plane_moments(*given, at.take(rest), window, basis)
         out.sums[:, rest], error[:, rest] = more.sums, more.error
     return out

@@ -102,7 +102,9 @@ class Surface:
         self.site_of, sites = np.arange(len(X)), X
         if pool:
             # Sorting also brings neighbouring queries together.
-            order = np.lexsort(X.T[::-1])
+            order = np.argsort(X[:, 0])
+            if (np.diff(X[order, 0]) == 0).any():
+                order = np.lexsort(X.T[::-1])
             new = np.append(True, (X[order[1:]] != X[order[:-1]]).any(axis=1))
             self.site_of[order], sites = np.cumsum(new) - 1, X[order[new]]
         self.middle, self.spread = y.min() / 2 + y.max() / 2, (y.max() / 2 - y.min() / 2) or 1.0
@@ -127,7 +129,7 @@ class Surface:
         from localsmooth.engine.tree import neighbours, tree_moments
 
         tree, basis = (
-            self.space.tree(window.h),
+            self.space.tree(window.h, len(at.x)),
             basis_of(tuple(monomials(self.space.d, degree)), self.space.d),
         )
         sums = tree_moments(tree, self.values[:1], at, window, basis, complete=True).sums
