@@ -70,7 +70,7 @@ class _Quartics(NamedTuple):
 def _quartic(block: _Rows, share: Array) -> _Quartics:
     """The fit to rows that each count with a `share` of their weight."""
     x, y, w = block.x, block.y, block.w * share
-    degree = max(min(4, np.count_nonzero(np.diff(x)), len(x) - 2), 0)
+    degree = max(min(4, int(np.count_nonzero(np.diff(x))), len(x) - 2), 0)
     domain = [x[0], x[-1]] if degree else [x[0] - 1, x[0] + 1]
     fit, (_, rank, *_) = Legendre.fit(x, y, degree, domain, rcond=1e-7, full=True, w=np.sqrt(w))
     squares, theta24 = w * (y - fit(x)) ** 2, w @ (fit.deriv(2) * fit.deriv(4))(x)
