@@ -14,21 +14,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 # %% auto #0
-__all__ = ['Array', 'Index', 'SECOND', 'plain_array', 'Column']
+__all__ = ['Array', 'Index', 'SECOND', 'is_missing', 'plain_array', 'Column']
 
 # %% ../nbs/support/columns.ipynb #d7580ba9
 Array = NDArray[np.float64]
 Index = NDArray[np.intp]
 SECOND = np.timedelta64(1, "s")
 
-# %% ../nbs/support/columns.ipynb #7c985091
-def _is_missing(value: Any) -> bool:
+# %% ../nbs/support/columns.ipynb #57f17239
+def is_missing(value: Any) -> bool:
     # NaN and NaT differ from themselves; pandas' NA refuses to say.
     return value is None or type(value).__name__ == "NAType" or bool(value != value)
 
 
 def _from_objects(values: NDArray[Any], argument: str) -> tuple[NDArray[Any], bool]:
-    items = [None if _is_missing(value) else value for value in values]
+    items = [None if is_missing(value) else value for value in values]
     found = [item for item in items if item is not None]
     if found and all(isinstance(item, dt.date | np.datetime64) for item in found):
         zones = {getattr(item, "tzinfo", None) is not None for item in found}

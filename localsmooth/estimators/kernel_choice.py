@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['kernel_model', 'choose_bandwidth']
 
-# %% ../../nbs/api/kernel_choice.ipynb #95aba12a
+# %% ../../nbs/api/kernel_choice.ipynb #8d199327
 import sys
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from .kernel_model import KernelModel
 from .line_model import FEW_ROWS, LineModel
 from .search import Score, Selection, minimise
 from .space_model import SpaceModel
-from .tuning import Criterion
+from .tuning import Criterion, undercharged
 from ..inputs import Sample
 from ..theory.nadaraya_watson import Kernel, StandardKernel
 
@@ -39,25 +39,37 @@ def _distinct(model: KernelModel) -> list[Array]:
         return [model.line.x]
     return [np.unique(x) for x in model.sample.X.T]
 
-# %% ../../nbs/api/kernel_choice.ipynb #d000d931
-def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
-    """The best bandwidth for a model that is complete but for `h`. Its values are (…, d)."""
-    if isinstance(model, LineModel) and "localsmooth.engine.totals" in sys.modules:
-        model = replace(model, eager=True)  # The engine is paid for, and quicker at any size.
-    columns, kernel = _distinct(model), model.kernel
-    if len(columns[0]) < model.sample.n:
-        model = replace(model, sample=criterion.rows(model.sample))
 
+def _search(model: KernelModel, columns: list[Array], criterion: Criterion) -> Selection:
     def score(h: Array) -> Score:
         return criterion(replace(model, h=h))
 
+    kernel, rung, beam = model.kernel, RUNG, 0
     if len(columns) > 1:
         return search_columns(
             score, [bandwidth_lattice(x, kernel) for x in columns], criterion.name
         )
-    rung, beam = RUNG, 0
     if kernel.radius < np.inf:
         rung, beam = (16, 10) if len(columns[0]) <= 4 * FEW_ROWS else (RUNG, 2)
     least = 0 if criterion.width is None else criterion.width[0] / min(kernel.radius, 4)
     candidates, ladder = bandwidth_lattice(columns[0], kernel, rung, least)
     return minimise(score, candidates[:, None], ladder, beam, "bandwidth", criterion.name)
+
+# %% ../../nbs/api/kernel_choice.ipynb #d000d931
+def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
+    """The best bandwidth for a model that is complete but for `h`. Its values are (…, d)."""
+    if isinstance(model, LineModel) and "localsmooth.engine.totals" in sys.modules:
+        model = replace(model, eager=True)  # The engine is paid for, and quicker at any size.
+    columns = _distinct(model)
+    if len(columns[0]) < model.sample.n:
+        model = replace(model, sample=criterion.rows(model.sample))
+    found = _search(model, columns, criterion)
+
+    chosen = replace(model, h=found.best)
+    if criterion.automatic and criterion.name == "AICc" and undercharged(chosen):
+        loocv = Criterion("LOOCV")
+        other = _search(model, columns, loocv)
+        smoother = replace(model, h=other.best).totals()[1] < chosen.totals()[1]
+        if smoother and 1.1 * other.scores.min() < loocv(chosen).value:
+            return other
+    return found

@@ -17,7 +17,7 @@ from ..inputs import Sample, Table, read_choice
 from ..theory.validation import aicc, gcv
 
 # %% auto #0
-__all__ = ['CRITERIA', 'UNEVEN', 'BlockCV', 'exact_fit', 'Criterion', 'read_criterion', 'without_copies']
+__all__ = ['CRITERIA', 'UNEVEN', 'BlockCV', 'exact_fit', 'Criterion', 'undercharged', 'read_criterion', 'without_copies']
 
 # %% ../../nbs/api/tuning.ipynb #08223c6c
 @dataclass(frozen=True)
@@ -85,6 +85,18 @@ class Criterion:
         noise = n * model.noise_floor() * max(1 - df / n, 0) ** 1.4
         hope = min(formula(min(noise, rss), df, n), value) if noise else -np.inf
         return Score(value, 1e-10 * (1 if self.name == "AICc" else value), hope)
+
+
+def undercharged(model: Model) -> bool:
+    """Whether the rows of high leverage are so noisy that AICc charges too little for them."""
+    # With few degrees of freedom per row, no error in their price can matter much.
+    if (df := model.totals()[1]) < model.sample.n / 200:
+        return False
+    fitted, leverage = model.in_sample
+    noise = model.errors(fitted) * model.loo_residuals
+    return model.sample.mean(leverage * noise) > 1.1 * df / model.sample.n * model.sample.mean(
+        noise
+    )
 
 
 def read_criterion(value: Any, argument: str, table: Table) -> Criterion | None:
