@@ -70,6 +70,6 @@ class Reference:
             parts += ["**Methods**", "\n".join(methods)]
         for section in filter(doc.get, ("Warnings", "Notes", "References")):
             parts += [f"**{section}**", "\n".join(doc[section])]
-        if doc["Examples"]:
-            parts += ["**Examples**", "\n".join(["```python", *doc["Examples"], "```"])]
+        if lines := [line.partition("  # doctest:")[0] for line in doc["Examples"]]:
+            parts += ["**Examples**", "\n".join(["```python", *lines, "```"])]
         return "\n\n".join(filter(None, parts))

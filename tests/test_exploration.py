@@ -60,6 +60,14 @@ def test_every_control_changes_the_picture_and_nothing_piles_up():
     assert len(panel._view.main.get_children()) == artists
 
 
+def test_a_move_and_its_reverse_leave_no_trace():
+    panel = ls.explore(X, Y)
+    before, start = panel._screen.image.value, panel.controls["value"].index
+    move(panel, "value", index=0)
+    move(panel, "value", index=start)
+    assert panel._screen.image.value == before
+
+
 def test_the_marked_rows_are_those_with_weight():
     panel = ls.explore(X, Y)
     move(panel, "method", value="nearest neighbours")

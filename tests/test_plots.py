@@ -4,7 +4,7 @@ import pytest
 from matplotlib.dates import date2num
 
 from localsmooth.plots import draw_data, draw_fit, draw_selection, label_axes
-from localsmooth.widgets import blank_figure, encode
+from localsmooth.widgets import blank_figure, render
 
 X = np.linspace(0, 1, 50)
 Y = np.sin(6 * X)
@@ -30,7 +30,7 @@ def test_drawing_leaves_the_users_settings_alone():
 @pytest.mark.parametrize("text", [r"$\nonsense{$", "$a_b$", "_x", "<b>"])
 def test_labels_stay_text(ax, text):
     label_axes(ax, text, text)
-    encode(ax.figure)
+    render(ax.figure)
     assert ax.get_xlabel() == ax.get_ylabel() == text
     assert not ax.xaxis.label.get_parse_math()
 
@@ -59,7 +59,7 @@ def test_many_rows_become_an_image_in_which_a_lone_point_shows(ax):
 def test_dates_get_a_date_axis(ax, n):
     days = np.datetime64("2001-01-01") + np.arange(n)
     draw_fit(ax, days, np.ones(n), days.astype("datetime64[ns]"), np.ones(n), labels=LABELS)
-    encode(ax.figure)
+    render(ax.figure)
     assert ax.lines[0].get_xdata()[0] == date2num(days[0]) > ax.get_xlim()[0]
     assert isinstance(ax.xaxis.get_major_formatter(), mpl.dates.ConciseDateFormatter)
 
@@ -83,6 +83,6 @@ def test_a_valley_stays_readable_beside_huge_and_infinite_scores(ax):
 def test_selection_of_a_duration(ax, scores):
     widths = np.array([1, 10, 100], dtype="timedelta64[h]")
     draw_selection(ax, widths, scores, widths[1], labels=("bandwidth", "AICc"))
-    encode(ax.figure)
+    render(ax.figure)
     assert ax.get_xlabel() == "bandwidth (days)"
     assert ax.lines[-1].get_xdata()[0] == pytest.approx(10 / 24)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -86,4 +87,4 @@ def test_lesson_explorer_redraws_and_shows_its_error(page, lab):
 
 def test_explore_redraws(page, lab):
     run_and_move_slider(page, lab("explore"))
-    expect(page.locator(".widget-html code")).to_contain_text("bandwidth=")
+    expect(page.locator(".widget-html code")).to_contain_text(re.compile(r"bandwidth=\d"))
