@@ -73,6 +73,10 @@ def _graded_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Array, 
         _, thickness, directions = np.linalg.svd(triangle, full_matrices=False)
         scale = np.where(thickness > RANK_TOLERANCE, thickness, np.inf)[..., None]
         kept = directions @ block / scale
+        # With nothing to drop, a rotation would only mix faint directions into strong ones.
+        whole = (thickness > RANK_TOLERANCE).sum(axis=1) == stop - start
+        if whole.any():
+            kept[whole] = np.linalg.inv(triangle[whole]).mT @ block[whole]
         block[:] = 0
         block[:, : kept.shape[1]] = kept
     return both[..., :n], both[..., n:]

@@ -94,7 +94,8 @@ class StandardKernel(Kernel):
     polynomial: tuple[float, ...] | None = field(default=None, repr=False)
 
     def log_height(self, u: Array) -> Array:
-        return super().log_height(u) if self.polynomial else -0.5 * u**2
+        # The Gaussian's is finite at any distance, so that its window is never empty.
+        return super().log_height(u) if self.polynomial else -0.5 * np.clip(u, -1e150, 1e150) ** 2
 
 
 def _bell(distance: Array) -> Array:
@@ -108,7 +109,7 @@ def _arch(distance: Array, inner: int, outer: int) -> Array:
 def _compact(name: str, inner: int, outer: int) -> StandardKernel:
     polynomial = (1 - np.polynomial.Polynomial.basis(inner)) ** outer
     shape = partial(_arch, inner=inner, outer=outer)
-    return StandardKernel(shape, 1.0, name, tuple(polynomial.coef.tolist()))
+    return StandardKernel(shape, 1.0, name, tuple(np.real(polynomial.coef).tolist()))
 
 
 KERNELS = {
