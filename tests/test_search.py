@@ -1,0 +1,93 @@
+"""A bandwidth search finds its criterion's global minimum, and "auto" makes a sound choice."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import localsmooth as ls
+
+
+def sample(name, seed, n=60):
+    rng = np.random.default_rng(seed)
+    u = rng.uniform(size=n)
+    x = {"skewed": np.exp(4 * u), "gap": u + (u > 0.5), "rounded": u.round(1)}.get(name, u)
+    curve = {
+        # A slow wave and a faint fast one give the criterion two valleys.
+        "two scales": np.sin(4 * u) + 0.3 * np.sin(45 * u),
+        "noise": 0 * u,
+        "step": 2.0 * (u > 0.4),
+    }.get(name, np.sin(8 * u))
+    return x, curve + rng.normal(0, 0.3, n)
+
+
+def criterion(fit, rule):
+    """On a logarithmic scale, so that a difference is a relative change."""
+    return fit.aicc_ if rule == "aicc" else np.log(getattr(fit, f"{rule}_"))
+
+
+@pytest.mark.parametrize("name", ["two scales", "noise", "step", "skewed", "gap", "rounded"])
+@pytest.mark.parametrize(
+    ("seed", "rule", "kernel", "degree"),
+    [
+        (0, "loocv", "gaussian", 0),
+        (1, "loocv", "gaussian", 1),
+        (2, "gcv", "gaussian", 2),
+        (3, "aicc", "gaussian", 1),
+        (4, "aicc", "epanechnikov", 1),
+        (5, "loocv", "tricube", 1),
+        (6, "loocv", "boxcar", 0),
+        (7, "aicc", "boxcar", 0),
+    ],
+)
+def test_no_bandwidth_of_a_dense_grid_is_better(name, seed, rule, kernel, degree):
+    x, y = sample(name, seed)
+    fit = ls.smooth(x, y, bandwidth=rule, kernel=kernel, degree=degree)
+    spread = np.sqrt(ls.KERNELS[kernel].variance)
+    grid = np.geomspace(np.median(np.diff(np.unique(x))) / 2, 4 * np.ptp(x), 150) / spread
+    scores = [
+        criterion(ls.smooth(x, y, bandwidth=h, kernel=kernel, degree=degree), rule) for h in grid
+    ]
+    best = grid[np.argmin(scores)]
+    assert criterion(fit, rule) <= min(scores) + 1e-4 or abs(fit.bandwidth_ / best - 1) < 0.01
+
+
+@pytest.mark.parametrize("rule", ["loocv", "gcv", "aicc"])
+def test_the_selection_records_the_criterion(rule):
+    x, y = sample("two scales", 0)
+    fit = ls.smooth(x, y, bandwidth=rule)
+    search = fit.selection_
+    assert fit.bandwidth_ == search.best == search.candidates[search.scores.argmin()]
+    assert (np.diff(search.candidates) > 0).all()
+    refits = [ls.smooth(x, y, bandwidth=h) for h in search.candidates]
+    assert_allclose(search.scores, [getattr(refit, f"{rule}_") for refit in refits], rtol=1e-8)
+
+
+def test_auto_is_aicc():
+    x, y = sample("skewed", 0)
+    assert ls.smooth(x, y).bandwidth_ == ls.smooth(x, y, bandwidth="aicc").bandwidth_
+
+
+@pytest.mark.parametrize("degree", [0, 1])
+def test_block_cross_validation_scores_true_refits(degree):
+    x, y = np.arange(30) / 10, sample("step", 0, 30)[1] + np.arange(30) / 5
+    fit = ls.smooth(x, y, bandwidth=ls.BlockCV(0.3), degree=degree)
+    errors = []
+    for i in range(30):
+        kept = np.abs(np.arange(30) - i) > 3
+        refit = ls.smooth(x[kept], y[kept], bandwidth=fit.bandwidth_, degree=degree)
+        errors.append(y[i] - refit.predict(x[[i]])[0])
+    assert fit.selection_.scores.min() == pytest.approx(np.mean(np.square(errors)))
+
+
+def test_auto_is_not_fooled_by_a_sparse_noisy_tail():
+    engel = ls.datasets.load_engel()
+    auto, best = (
+        ls.smooth("income", "foodexp", data=engel, bandwidth=h) for h in ("auto", "loocv")
+    )
+    assert auto.loocv_ < 1.2 * best.loocv_
+
+
+def test_a_far_outlier_in_x_leaves_the_bandwidth_alone():
+    x, y = sample("wave", 0, 100)
+    with_outlier = ls.smooth(np.append(x, 1e9), np.append(y, 0))
+    assert with_outlier.bandwidth_ == pytest.approx(ls.smooth(x, y).bandwidth_, rel=0.05)
