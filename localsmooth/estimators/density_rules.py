@@ -74,15 +74,17 @@ def lattice(column: Marginal, rung: int) -> Lattice:
     return Lattice(candidates, [*range(0, last, rung), last])
 
 # %% ../../nbs/api/density_rules.ipynb #f22da1b4
-def _fixed_points(suggest: Callable[[float], float], top: float, floor: float) -> Iterator[float]:
-    """Stable fixed points in falling order, until there is none within a factor of eight."""
+def _fixed_points(
+    suggest: Callable[[float], float], top: float, floor: float, depth: float = 1
+) -> Iterator[float]:
+    """Stable fixed points in falling order, until there is none within a factor of `depth`."""
 
     @cache
     def excess(log_h: float) -> float:
         return float(np.log(suggest(np.exp(log_h))) - log_h)
 
     here, last = np.log(max(top, floor)), np.log(floor)
-    end = here - np.log(8)
+    end = here - np.log(depth)
     if excess(here) >= 0:
         yield np.exp(here)
     while here > last and (excess(here) < 0 or here > end + 1e-9):
@@ -90,7 +92,7 @@ def _fixed_points(suggest: Callable[[float], float], top: float, floor: float) -
         below = max(here + min(excess(here), -np.log(2) / 2), last)
         if excess(here) < 0 <= excess(below):
             root = brentq(excess, below, here, xtol=1e-5)
-            end = root - np.log(8)
+            end = root - np.log(depth)
             yield np.exp(root)
         here = below
     if excess(here) < 0:
@@ -104,7 +106,9 @@ def oversmoothed(column: Marginal, n: float, d: int = 1) -> float:
 
 def _improved_roots(column: Marginal, top: float) -> list[float]:
     suggest = partial(improved_sheather_jones, column.pairs.roughness, 1 / column.noise)
-    roots = _fixed_points(suggest, top / column.scale, column.floor / column.scale)
+    # With many rows a wide pilot already sees narrow peaks, and fine grids cost more.
+    depth = 8 if len(column.values) <= 10**5 else 2
+    roots = _fixed_points(suggest, top / column.scale, column.floor / column.scale, depth)
     return [root * column.scale for root in roots]
 
 # %% ../../nbs/api/density_rules.ipynb #b19f0167
@@ -118,7 +122,7 @@ def auto_rule(column: Marginal) -> float:
 def isj_rule(column: Marginal) -> float:
     fallback = oversmoothed(column, 1 / column.noise)
     root = _improved_roots(column, 3 * fallback)[-1]
-    return root if root < 2.999 * fallback else fallback
+    return fallback if np.isclose(root / fallback, 3) else root
 
 
 def sj_rule(column: Marginal) -> float:

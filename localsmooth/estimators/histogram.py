@@ -138,17 +138,17 @@ class Histogram(DensityEstimator):
             check_varies(sample, table.labels, "edges as bins")
             grid, found = choose_bins(rule, sample, limits, [c.eps for c in table.columns])
             selection = found.shown(lambda counts: counts[..., 0] if sample.d == 1 else counts)
-            bins = counts = int(selection.best) if sample.d == 1 else selection.best
+            bins = grid.shape[0] if sample.d == 1 else np.array(grid.shape)
         else:
             grid, selection = read_grid(self.bins, self.bounds, table), None
-            bins, counts = grid.show(table), np.array(grid.shape)
+            bins = grid.show(table)
             for axis, label in zip(grid.axes, table.labels):
                 if np.ptp(axis.edges) <= 8 * np.spacing(abs(axis.edges[0])):
                     cause = "X has 1 sample" if table.sample.n == 1 else f"{label} is constant"
                     raise ValueError(f"{cause}, so its bins have no width: give bounds or edges.")
         model = HistogramModel(table.sample, grid)
         lines: dict[str, Any] = {"Outside the bins": model.outside} if model.outside else {}
-        lines["Bins"] = as_text(counts)
+        lines["Bins"] = as_text(grid.shape)
         return (
             model,
             selection,

@@ -29,11 +29,8 @@ from ..theory.kde import Domain
 __all__ = ['Binning', 'choose_bins']
 
 # %% ../../nbs/api/histogram_bins.ipynb #feb3b73f
-_MOST_COUNT = 2**48
-
-
 class Binning:
-    """The ways to cut one column into bins of equal width."""
+    """The ways to cut one column into equal bins. Counts are floats: an outlier makes them vast."""
 
     def __init__(self, column: Marginal, eps: float) -> None:
         self.column, self.eps = column, eps
@@ -41,15 +38,15 @@ class Binning:
         self.low = domain.low if domain.low > -np.inf else column.rows[0]
         self.high = domain.high if domain.high < np.inf else column.rows[-1]
         steps = (self.high - self.low) / column.step
-        self.most = int(np.clip(steps + 1e-6, 1, _MOST_COUNT))
+        self.most = max(np.floor(steps + 1e-6), 1)
         self.step = 0.0
         if column.tied and domain.high == np.inf and len(x) > 1:
             step = (x[-1] - x[0]) / max(round((x[-1] - x[0]) / column.step), 1)
             places = (x - x[0]) / step
             if np.abs(places - places.round()).max() < 0.05:
-                self.step, self.most = step, min(int(steps + 0.05) + 1, _MOST_COUNT)
+                self.step, self.most = step, np.floor(steps + 0.05) + 1
 
-    def _layout(self, count: int) -> tuple[int, float, float]:
+    def _layout(self, count: float) -> tuple[float, float, float]:
         """The nearest count that suits the column, and the outer edges."""
         count = min(max(count, 1), self.most)
         steps = -(-self.most // count)
@@ -61,19 +58,19 @@ class Binning:
         return count, low, low + count * steps * self.step
 
     def allowed(self, counts: Array) -> Array:
-        return np.array([self._layout(round(count))[0] for count in counts.tolist()])
+        return np.array([self._layout(count)[0] for count in counts.round()], float)
 
-    def width(self, count: int) -> float:
+    def width(self, count: float) -> float:
         count, low, high = self._layout(count)
         return (high - low) / count
 
-    def axis(self, count: int) -> Axis:
+    def axis(self, count: float) -> Axis:
         (count, low, high), x = self._layout(count), self.column.values
         if count <= np.clip(len(x), 200, 10_000):
-            return Axis.of_count(count, low, high, self.eps)
-        # Count from the middle, so that the bins of the bulk keep their digits.
+            return Axis.of_count(int(count), low, high, self.eps)
+        # Count from an edge near the middle, so that the bins of the bulk keep their digits.
         width, middle = (high - low) / count, x[len(x) // 2]
-        origin = middle - np.mod(middle - low, width)
+        origin = middle - np.mod(middle - (low if middle - low < high - middle else high), width)
         used = np.floor((x - origin) / width)
         used = used[np.append(True, used[1:] != used[:-1])]
         inner = origin + width * np.append(used, used + 1)
@@ -96,8 +93,9 @@ class Binning:
 def _cross_validate(sample: Sample, columns: list[Binning], start: Array) -> Selection:
     ladders = []
     for column, count in zip(columns, start):
-        top = max(4 * count, 100)
-        counts = np.arange(1, top + 1) if top <= 600 else np.geomspace(count / 8, top, 200)
+        # Beside a very common value, ever narrower bins would score ever better.
+        top = 2 * count if sample.d > 1 and column.column.trimmed else max(4 * count, 100)
+        counts = np.arange(1, top + 2) if top <= 600 else np.geomspace(count / 8, top, 200)
         ladders.append(np.unique(column.allowed(counts)))
     if sample.d == 1:
         (column,) = columns
@@ -105,8 +103,8 @@ def _cross_validate(sample: Sample, columns: list[Binning], start: Array) -> Sel
         before = np.append(0, np.cumsum(column.column.p))
 
         def score(counts: Array) -> Score:
-            shares = np.diff(before[column.axis(int(counts[0])).starts(x)])
-            return Score(histogram_lscv(shares, column.width(int(counts[0])), 1 / noise))
+            shares = np.diff(before[column.axis(counts[0]).starts(x)])
+            return Score(histogram_lscv(shares, column.width(counts[0]), 1 / noise))
 
         return minimise(score, ladders[0][:, None])
 
@@ -115,16 +113,17 @@ def _cross_validate(sample: Sample, columns: list[Binning], start: Array) -> Sel
     noise = row_noise(singles, p)
 
     def joint_score(counts: Array) -> Score:
-        each = list(zip(columns, counts.astype(int).tolist()))
+        each = list(zip(columns, counts))
         shares = Occupied(*Grid(tuple(c.axis(m) for c, m in each)).keys(X)).sums(p)
         volume = math.prod(c.width(m) / c.column.scale for c, m in each)
         return Score(histogram_lscv(shares, volume, 1 / noise))
 
     def options(j: int, best: Array) -> Array:
-        return ladders[j][(ladders[j] >= best[j] / 2) & (ladders[j] <= 2 * best[j])]
+        return np.union1d(ladders[j][np.abs(np.log2(ladders[j] / best[j])) <= 1], best[j])
 
     factors = 2 ** (np.arange(-12, 9) / 4)
-    rows = np.column_stack([c.allowed(factors * count) for c, count in zip(columns, start)])
+    each = zip(columns, start, ladders)
+    rows = np.column_stack([np.minimum(c.allowed(factors * m), most[-1]) for c, m, most in each])
     return sweep_columns(joint_score, minimise(joint_score, rows), options)
 
 
@@ -145,5 +144,7 @@ def choose_bins(
         variance = min(c.column.noise for c in columns) * np.prod(start / spans)
         risks = variance * (((start / counts) ** 2).sum(axis=1) / 2 + (counts / start).prod(axis=1))
         found = Selection(counts, risks, counts[risks.argmin()])
-    grid = Grid(tuple(column.axis(int(m)) for column, m in zip(columns, found.best)))
+    grid = Grid(tuple(column.axis(m) for column, m in zip(columns, found.best)))
+    if found.candidates.max() < 2**53:
+        found = found.shown(lambda counts: counts.astype(np.int64))
     return grid, replace(found, parameter="bins", criterion=rule)

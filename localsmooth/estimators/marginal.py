@@ -71,12 +71,11 @@ class Marginal:
         self.n: float = len(x) if w is None else w.sum() ** 2 / (w**2).sum()
         self.mass = w
         self.copies, self.trimmed = 1, False
-        gaps = np.diff(x)
         # 0.1 + 0.2 and 0.3 are one value.
-        apart = gaps > min(4 * _EPS * np.abs(_quartiles(x, None)).max(), gaps.max() / 2)
-        self.tied = not apart.all()
+        gaps, rounding = np.diff(x), 4 * _EPS * np.abs(_quartiles(x, None)).max()
+        self.tied = bool(gaps.min() <= rounding)
         if self.tied:
-            self._pool(np.append(0, np.flatnonzero(apart) + 1))
+            self._pool(np.append(0, np.flatnonzero(gaps > min(rounding, gaps.max() / 2)) + 1))
 
     def _pool(self, starts: Index) -> None:
         counts = np.diff(starts, append=len(self.rows))
@@ -130,18 +129,23 @@ class Marginal:
 
     @cached_property
     def step(self) -> float:
-        """The median distance from a row to the nearest other value."""
+        """The typical distance from a row to the nearest other value."""
         (spots, shares), x = self.spots, self.values
         beside = x[np.clip(spots + [[-1], [1]], 0, len(x) - 1)]
         gaps = np.abs(beside - x[spots])
         gaps = np.where(gaps > 0, gaps, np.inf).min(axis=0)
-        order = np.argsort(gaps)
-        return float(gaps[order][np.searchsorted(np.cumsum(shares[order]), 0.5 - 1e-9)])
+        order, level = np.argsort(gaps), 0.5
+        if self.tied:
+            # Rounding need not be even, as after a logarithm. It matters where it is coarsest.
+            shares, level = shares * self.p[spots], 0.8
+        total = np.cumsum(shares[order])
+        return float(gaps[order][np.searchsorted(total, (level - 1e-9) * total[-1])])
 
     @property
     def floor(self) -> float:
         """The smallest Gaussian bandwidth that hides the rounding."""
-        return 0.7 * self.step
+        # Fine rounding can afford a wider margin, which also covers values that people favour.
+        return float(np.clip(0.1 * self.scale * self.tied, 0.7 * self.step, 1.5 * self.step))
 
     @cached_property
     def finest(self) -> float:
@@ -156,10 +160,12 @@ class Marginal:
         """One over the number of independent rows that the data are worth."""
         if not self.tied:
             return 1 / max(self.n, 2)
+        least, most = self.copies / (self.n * self._kept_share), min(float(self.p @ self.p), 0.5)
+        if most > 1 / 8 and self.n > 3 * self.copies / most:
+            return min(least, most)  # A handful of values has no frequency to spare.
         g = np.sqrt(14) / (0.9 * np.pi) * self.step / self.scale
         power = self.free_pairs.roughness(7, g) / float(roughness_term(np.zeros(1), 7, g)[0])
-        least = self.copies / (self.n * self._kept_share)
-        return min(max(power, least), float(self.p @ self.p), 0.5)
+        return min(max(power, least), most)
 
     def _standard(self, origin: float) -> Array:
         z = self.values - origin
@@ -167,9 +173,14 @@ class Marginal:
         return z
 
     @cached_property
+    def _centred(self) -> tuple[Array, Array | float]:
+        z = self._standard(_quartiles(self.values, self.mass)[1])
+        return z, 1 / len(z) if self.mass is None else self.p
+
+    @cached_property
     def free_pairs(self) -> Pairs:
         """Pair sums on the whole line, in units of `scale`."""
-        return Pairs(self._standard(_quartiles(self.values, self.mass)[1]), self.p)
+        return Pairs(*self._centred)
 
     @cached_property
     def plain_pairs(self) -> Pairs:
@@ -185,7 +196,7 @@ class Marginal:
 
     def pairs_within(self, domain: Domain) -> Pairs:
         if domain.periodic:
-            return Pairs(self.free_pairs.z, self.p, domain.repeat / self.scale)
+            return Pairs(*self._centred, domain.repeat / self.scale)
         # An end far from the bulk reflects nothing that matters.
         first, last = self.values[self.bulk][[0, -1]]
         ends = [e for e in (domain.low, domain.high) if max(first - e, e - last) < 20 * self.scale]

@@ -26,17 +26,16 @@ def run_starts(ordered: Array) -> Index:
     return np.concatenate([[0], np.flatnonzero(ordered[1:] != ordered[:-1]) + 1])
 
 
-def _to_nodes(position: Array, mass: Array | float) -> tuple[Array, Array]:
-    """Share the mass at each sorted position between the whole numbers on either side."""
-    left = np.floor(position)
-    starts = run_starts(left)
-    share = position - left
-    share *= mass
-    right = np.add.reduceat(share, starts)
-    total = np.add.reduceat(np.broadcast_to(mass, len(left)), starts)
-    nodes = np.column_stack([left[starts], left[starts] + 1]).ravel()
-    starts = run_starts(nodes)
-    return nodes[starts], np.add.reduceat(np.column_stack([total - right, right]).ravel(), starts)
+def _cell_starts(z: Array, spacing: float) -> Index:
+    """Where each occupied cell begins, for sorted z and a spacing that is a power of two."""
+    # Where rows outnumber cells, it is quicker to look up the cells' edges than to read the rows.
+    n = len(z)
+    low, middle, high = np.floor(z[[n // 1000, n // 2, -1 - n // 1000]] / spacing)
+    low, high = max(low, middle - n // 16), min(high, middle + n // 16)
+    core = np.searchsorted(z, (low + np.arange(high - low + 1)) * spacing)
+    before, after = (run_starts(np.floor(part / spacing)) for part in (z[: core[0]], z[core[-1] :]))
+    starts = np.concatenate([before, core, core[-1] + after])
+    return starts[run_starts(starts)]
 
 # %% ../../nbs/api/pairs.ipynb #67ce888d
 def _correlate(nodes: Array, mass: Array, ahead: Array) -> Array:
@@ -70,30 +69,38 @@ def _correlate(nodes: Array, mass: Array, ahead: Array) -> Array:
 
 # %% ../../nbs/api/pairs.ipynb #57b24a90
 class Pairs:
-    """Pair sums for sorted points `z` of about unit spread, with masses `p` that sum to one.
+    """Pair sums for sorted points `z` of about unit spread, with masses `p` that sum to one (or one for all).
 
     With a finite `period` the points lie within one turn of a circle, and each pair counts once
     for every way round. All sums are multiplied by `factor`.
     """
 
     def __init__(self, z: Array, p: Array | float, period: float = np.inf, factor: float = 1):
-        self.z, self.p, self.period, self.factor = z, p, period, factor
+        self.period, self.factor = period, factor
         # A whole number of nodes must fit on the circle.
         self._unit = period if period < np.inf else 1.0
-        self._nodes: dict[int, tuple[Array, Array]] = {}
+        self._z, self._p = z / period if period < np.inf else z, p
+        self._moments = self._z * p if isinstance(p, np.ndarray) else self._z
         self._tables: dict[int, Array] = {}
 
     def _spacing(self, level: int) -> float:
         return self._unit * 4.0**level
 
     def _grid(self, level: int) -> tuple[Array, Array]:
-        if not any(finer <= level for finer in self._nodes):
-            # Searches move towards finer grids, so read the rows once for the next two as well.
-            self._nodes[level - 2] = _to_nodes(self.z / self._spacing(level - 2), self.p)
-        source = max(finer for finer in self._nodes if finer <= level)
-        nodes, mass = self._nodes[source]
-        self._nodes[level] = _to_nodes(nodes * 4.0 ** (source - level), mass)
-        return self._nodes[level]
+        """The occupied nodes, as whole numbers, and their masses."""
+        starts = _cell_starts(self._z, 4.0**level)
+        left = np.floor(self._z[starts] / 4.0**level)
+        moments = np.add.reduceat(self._moments, starts) / 4.0**level
+        if isinstance(self._p, np.ndarray):
+            total = np.add.reduceat(self._p, starts)
+        else:
+            total, moments = np.diff(starts, append=len(self._z)) * self._p, moments * self._p
+        right = np.clip(moments - left * total, 0, total)
+        nodes = np.column_stack([left, left + 1]).ravel()
+        starts = run_starts(nodes)
+        return nodes[starts], np.add.reduceat(
+            np.column_stack([total - right, right]).ravel(), starts
+        )
 
     def _table(self, level: int) -> Array:
         nodes, mass = self._grid(level)
