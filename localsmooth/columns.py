@@ -151,8 +151,8 @@ class Column:
                 f"{argument}={value!r} is ambiguous for {self.kind}: "
                 "pass a duration, such as numpy.timedelta64(30, 'D')."
             )
-        if self.is_time and np.datetime_data(array.dtype)[0] in "YM":
-            raise ValueError(f"{argument}={value!r} has no fixed length: give it in days.")
+        if self.is_time and np.datetime_data(array.dtype)[0] in ("Y", "M", "generic"):
+            raise ValueError(f"{argument}={value!r} has no fixed length: use a unit such as days.")
         units = Column(kind="durations" if self.is_time else "numbers")
         width = units.encode(array, zoned, argument)
         if width.shape != (1,) or array.dtype.kind == "b" or not 0 < width[0] < np.inf:

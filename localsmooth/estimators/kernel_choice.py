@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['kernel_model', 'choose_bandwidth']
 
-# %% ../../nbs/api/kernel_choice.ipynb #8d199327
+# %% ../../nbs/api/kernel_choice.ipynb #68f4d906
 import sys
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from ..columns import Array
 from .bandwidths import RUNG, bandwidth_lattice
 from .column_search import search_columns
 from .kernel_model import KernelModel
-from .line_model import FEW_ROWS, LineModel
+from .line_model import LineModel
 from .search import Score, Selection, minimise
 from .space_model import SpaceModel
 from .tuning import Criterion, undercharged
@@ -44,13 +44,14 @@ def _search(model: KernelModel, columns: list[Array], criterion: Criterion) -> S
     def score(h: Array) -> Score:
         return criterion(replace(model, h=h))
 
-    kernel, rung, beam = model.kernel, RUNG, 0
+    kernel, count = model.kernel, len(columns[0])
     if len(columns) > 1:
         return search_columns(
             score, [bandwidth_lattice(x, kernel) for x in columns], criterion.name
         )
+    rung, beam = min(max(count // 4, 32), RUNG), 0
     if kernel.radius < np.inf:
-        rung, beam = (16, 10) if len(columns[0]) <= 4 * FEW_ROWS else (RUNG, 2)
+        rung, beam = min(max(count // 50, 4), RUNG), 10 if count <= 5000 else 2
     least = 0 if criterion.width is None else criterion.width[0] / min(kernel.radius, 4)
     candidates, ladder = bandwidth_lattice(columns[0], kernel, rung, least)
     return minimise(score, candidates[:, None], ladder, beam, "bandwidth", criterion.name)
