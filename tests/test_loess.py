@@ -223,6 +223,7 @@ def test_robust_leave_one_out_has_a_limit():
 def test_block_cv_scores_true_refits():
     X, y, w = draw("even", 40)
     search = ls.Loess(ls.BlockCV(0.3)).fit(X, y, w).selection_
+    assert search.candidates.min() == pytest.approx(7 / 40)
     blocks = enumerate(np.abs(X - X.T) < 0.35)
     refits = refit_residuals(ls.Loess(search.best), X, y, w, blocks)
     assert search.scores.min() == pytest.approx(np.average(np.square(refits), weights=w))
@@ -264,6 +265,14 @@ def test_invariance(design, d, robust):
     )
     assert other.span_ == fit.span_
     assert_allclose((5 - other.fitted_[:60]) / 1e3, fit.fitted_[order], atol=1e-9)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+@pytest.mark.parametrize("d", [1, 2])
+def test_extreme_units(unit, d):
+    X, y, _ = draw("uniform", 60, d)
+    plain, scaled = (ls.Loess(0.3).fit(X * factor, y) for factor in (1, unit))
+    assert_allclose(scaled.loo_residuals_, plain.loo_residuals_, atol=1e-9)
 
 
 def test_derivatives():

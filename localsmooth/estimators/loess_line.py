@@ -141,7 +141,8 @@ class LineLoess(WindowedLoess):
             )
             predictions = line.block_left_out(width[0], h, *self._settings)
         if len(flat):
-            predictions[line.per_row(np.isin(np.arange(len(h)), flat))] = np.nan
+            h[flat] = np.nan
+            predictions[np.isnan(line.per_row(h))] = np.nan
         if len(missing := np.flatnonzero(np.isnan(predictions))):
             predictions[missing] = self.without_rows(missing, width)
         return predictions

@@ -68,10 +68,16 @@ class LoessModel(KernelModel):
         """The same model without robustness weights."""
         return replace(self, robustness=None)
 
-# %% ../../nbs/api/loess_model.ipynb #e3975aec
+# %% ../../nbs/api/loess_model.ipynb #d11aa372
+def _magnitudes(sample: Sample) -> Array:
+    """A power of two for each column. Dividing by it is exact, and keeps squares in range."""
+    return np.ldexp(1.0, np.frexp(np.abs(sample.X).max(axis=0))[1] - 1)
+
+
 def distance_units(sample: Sample) -> Array:
-    """What to divide each column by. A lone column has no use for a scale."""
-    return np.array([column_scale(x) for x in sample.X.T]) if sample.d > 1 else np.ones(1)
+    """What to divide each column by. For a lone column any unit will do."""
+    size = _magnitudes(sample)
+    return size * [column_scale(x) for x in (sample.X / size).T] if sample.d > 1 else size
 
 
 def _sd_without(values: Array, removed: Array) -> Array:
@@ -88,11 +94,11 @@ def _sd_without(values: Array, removed: Array) -> Array:
 
 def units_without_each(sample: Sample) -> Array:
     """`distance_units` of the sample without each row in turn, as (n, d)."""
-    units = np.ones_like(sample.X)
-    for j, x in enumerate(sample.X.T if sample.d > 1 else ()):
+    units, size = np.ones_like(sample.X), _magnitudes(sample)
+    for j, x in enumerate((sample.X / size).T if sample.d > 1 else ()):
         sd = _sd_without(trimmed(x, sample.n - 1), x)
         units[:, j] = np.where(sd < np.inf, sd, _sd_without(np.sort(x), x))
-    return units
+    return units * size
 
 # %% ../../nbs/api/loess_model.ipynb #d33345d3
 def _sites(sample: Sample) -> Sites:

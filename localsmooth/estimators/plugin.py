@@ -74,7 +74,7 @@ def _quartic(block: _Rows, share: Array) -> _Quartics:
     domain = [x[0], x[-1]] if degree else [x[0] - 1, x[0] + 1]
     fit, (_, rank, *_) = Legendre.fit(x, y, degree, domain, rcond=1e-7, full=True, w=np.sqrt(w))
     squares, theta24 = w * (y - fit(x)) ** 2, w @ (fit.deriv(2) * fit.deriv(4))(x)
-    return _Quartics(squares.sum(), block.w @ squares, theta24, float(rank))
+    return _Quartics(squares.sum(), block.w @ squares, float(theta24), float(rank))
 
 
 def _blocks(rows: _Rows, count: int) -> Iterator[_Quartics]:
