@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 import localsmooth as ls
+from localsmooth.estimators import line_model
 from localsmooth.progress import track
 
 GRID = np.linspace(0, 1, 101)
@@ -98,7 +99,7 @@ def one_sample(smoother, setting, n, seed):
     )
 
 
-def study(smoother, setting, n=500, samples=1000):
+def study(smoother, setting, n=500, samples=500):
     """One row of the table, as a dict from heading to number."""
     runs = [one_sample(smoother, setting, n, seed) for seed in track(range(samples), "Sampling")]
     naive, pointwise, simultaneous, prediction, ratio = map(np.array, zip(*runs))
@@ -116,9 +117,10 @@ def main():
     parser = argparse.ArgumentParser("python -m bench.coverage", description=__doc__)
     parser.add_argument("--smoother", choices=SMOOTHERS, default="smooth")
     parser.add_argument("--rows", type=int, default=500, help="rows in a sample")
-    parser.add_argument("--samples", type=int, default=1000, help="samples in a setting")
+    parser.add_argument("--samples", type=int, default=500, help="samples in a setting")
     parser.add_argument("--settings", type=int, default=len(SETTINGS), help="the first so many")
     options = parser.parse_args()
+    line_model.FEW_PAIRS = 0  # Over thousands of small fits, the engine repays its compilation.
     for i, (name, setting) in enumerate(list(SETTINGS.items())[: options.settings]):
         row = study(SMOOTHERS[options.smoother](), setting, options.rows, options.samples)
         if i == 0:

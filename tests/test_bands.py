@@ -182,6 +182,15 @@ def test_bands_are_wide_where_there_are_no_data(smoother):
     assert inside(band, sine(unseen))[2:5].all()
 
 
+def test_a_short_gap_in_a_regular_series_is_covered():
+    x = np.arange(2000.0)
+    truth, kept = x / 20 + 3 * np.sin(x / 8), np.abs(x % 200 - 100) > 8
+    y = truth + np.random.default_rng(0).normal(0, 0.2, 2000)
+    band = ls.smooth(x[kept], y[kept]).band(x[~kept])
+    assert inside(band, truth[~kept]).mean() > 0.9
+    assert width(band).max() < 15  # The long trend, of 100 in all, is no reason for doubt.
+
+
 def test_rounded_x_is_no_gap():
     x, y = draw(3000)
     fit = ls.smooth(x.round(2), y, bandwidth=0.02)
@@ -290,6 +299,13 @@ def test_plot_says_what_the_band_covers(smoother, settings, words):
     fit = clone(smoother).fit(*draw())
     assert words in fit.plot(Figure().subplots(), **settings).get_legend().texts[0].get_text()
     assert fit.plot(Figure().subplots(), band=None).get_legend() is None
+
+
+@pytest.mark.parametrize("d", [2, 3])
+def test_plot_takes_several_predictors(d):
+    X = np.random.default_rng(0).random((60, d))
+    ax = ls.LeastSquares().fit(X, X.sum(axis=1) ** 2).plot(Figure().subplots())
+    assert ax.get_xlabel() == "x1"
 
 
 @pytest.mark.parametrize(

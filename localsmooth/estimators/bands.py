@@ -151,13 +151,39 @@ class Uncertainty:
 
     def _spread(self, queries: Array, correction: Array) -> Array:
         """How far the centre may be from the curve, as a standard deviation."""
-        sample, support = self.model.sample, self.support
-        of_y = sample.mean((sample.y - sample.mean(sample.y)) ** 2)
         # The mean that fills an empty window knows nothing of the curve there.
-        variance = self._fill(self.centre.variance(queries, self.fit_noise), of_y)
-        doubt = ignorance(support.distance(queries), support.places, self.df, sample.d)
-        known = np.sqrt(np.maximum(variance, 0) + (LEFTOVER * correction) ** 2)
-        return np.hypot(known, np.sqrt(of_y) * doubt)
+        variance = self._fill(self._centre_variance(queries), self._variance_of_y)
+        spread = np.sqrt(np.maximum(variance, 0) + (LEFTOVER * correction) ** 2)
+        beyond = self.support.distance(queries) - self.support.spacing
+        if (beyond <= 0).all():
+            return spread
+        return np.hypot(spread, self._change * ignorance(beyond, self.df, queries.shape[1]))
+
+    def _centre_variance(self, queries: Array) -> Array:
+        if not isinstance(self.centre, KernelModel):
+            return self.centre.variance(queries, self.fit_noise)
+        # Stabilising trades variance for bias, so count the variance saved, up to a typical change.
+        free = replace(self.centre, stabilize=False).variance(queries, self.fit_noise)
+        one_row = self.noise.variance(queries)
+        return np.minimum(free, one_row + self._change**2) if (free > one_row).any() else free
+
+    @cached_property
+    def _variance_of_y(self) -> float:
+        sample = self.model.sample
+        return sample.mean((sample.y - sample.mean(sample.y)) ** 2)
+
+    @cached_property
+    def _change(self) -> float:
+        """How much y typically changes across one detail of the fit, noise included."""
+        sample, x = self.model.sample, self.support.ordered
+        if sample.d > 1 or self.model.periods[0] < np.inf:
+            # The rows have no first and last; y's whole spread errs on the wide side.
+            return float(np.sqrt(self._variance_of_y))
+        lag = min(int(sample.n / max(self.df, 1) + 1e-6), sample.n - 1)
+        starts = np.unique(np.arange(200) * (sample.n - 1 - lag) // 199)
+        before, after = np.split(self.model.predict(x[np.append(starts, starts + lag)]), 2)
+        steps = np.nan_to_num(after - before)
+        return float(np.sqrt(np.mean(steps**2) + np.mean(self.fit_noise)))
 
     def _simultaneous_tail(self, level: float) -> float:
         """The chance of a miss on one side, at one point, that gives `level` over all of them."""

@@ -19,10 +19,23 @@ from ..theory.nadaraya_watson import KERNELS
 from ..theory.variance import log_noise, rescaling
 
 # %% auto #0
-__all__ = ['PRICE', 'Residuals', 'pool_count', 'pool_places', 'pool_starts', 'pooled_hat_matrix', 'dispersion', 'phase',
+__all__ = ['SLIGHT', 'PRICE', 'Residuals', 'pool_count', 'pool_places', 'pool_starts', 'pooled_hat_matrix', 'dispersion', 'phase',
            'Profile', 'fit_profile', 'Noise']
 
-# %% ../../nbs/api/noise.ipynb #22f364e8
+# %% ../../nbs/api/noise.ipynb #f551d331
+SLIGHT = 0.0037  # Below this leverage, taking ‖l‖² to equal it moves a share by about 0.1%.
+
+
+def _norms(model: Model) -> Array:
+    """‖l(xᵢ)‖², worked out only for the rows where it matters; on large data they are few."""
+    norms = model.in_sample[1].copy()
+    if (matters := norms > SLIGHT).mean() > 0.5:
+        return model.norms
+    if matters.any():
+        norms[matters] = model.variance(model.sample.X[matters], np.ones(len(norms)))
+    return norms
+
+
 @dataclass(frozen=True, eq=False)
 class Residuals:
     """Standardised squared residuals, with the degrees of freedom that each one carries."""
@@ -34,7 +47,7 @@ class Residuals:
     @classmethod
     def of(cls, model: Model) -> Residuals:
         fitted, leverage = model.in_sample
-        shares = np.nan_to_num(residual_share(leverage, model.norms), nan=1)
+        shares = np.nan_to_num(residual_share(leverage, _norms(model)), nan=1)
         if shares.sum() < 0.5:
             # Such a residual holds its own row's noise and about as much from its neighbours.
             return cls(model.sample, model.loo_residuals**2 / 2, np.full(len(shares), 0.5))

@@ -62,11 +62,15 @@ class Support:
         return KDTree(rows, balanced_tree=False, boxsize=1.0 * (self.periods < np.inf))
 
     @cached_property
-    def places(self) -> int:
-        """The number of distinct rows."""
-        if self.X.shape[1] > 1:
-            return self._tree.n
-        return 1 + int(np.count_nonzero(np.diff(self._line[1:-1]) > 1e-10))
+    def spacing(self) -> float:
+        """The distance to the nearest row that is ordinary, and no gap, in widths."""
+        if (d := self.X.shape[1]) > 1:
+            return float(np.log(self._tree.n) / self._tree.n) ** (1 / d)
+        steps = np.diff(self._line[1:])
+        steps = steps[(steps > 1e-10) & (steps < np.inf)]
+        # Random rows leave spaces of up to log(n)/n; rows on a schedule leave far smaller ones.
+        n = len(steps) + 1
+        return float(min(np.log(n) / n, np.quantile(steps, 0.99))) if n > 1 else 0.0
 
     def distance(self, queries: Array) -> Array:
         """How far each query is from the nearest row, in widths."""

@@ -35,8 +35,7 @@ def length_from_df(df: float, d: int = 1) -> float:
     return 2 * (max(df, 1) ** (1 / d) - 1)
 
 # %% ../../nbs/lessons/11_bands.ipynb #c63878a2
-def ignorance(distance: Array, n: int, df: float, d: int = 1) -> Array:
-    """The doubt, in standard deviations of y, at a distance (in widths of the data) from any row."""
-    ordinary, detail = (np.log(n) / n) ** (1 / d), max(df, 1) ** (-1 / d)
-    t = np.maximum(distance - ordinary, 0) / detail
-    return t * (t / (t + 0.2))  # About t, after a gentle start.
+def ignorance(distance: Array, df: float, d: int = 1) -> Array:
+    """How many typical changes of y to allow for, this many widths of the data into a gap."""
+    details = np.maximum(distance, 0) * max(df, 1) ** (1 / d)
+    return details * (details / (details + 0.2))  # One for each detail, after a gentle start.
