@@ -1,4 +1,4 @@
-"""Rows I, J, K and O: kernel density estimates. Row "ratios": how good each rule's bandwidth is."""
+"""Rows I, J, K and O: kernel density estimates."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from scipy import stats
 import localsmooth as ls
 from bench.designs import spot_checks
 from bench.harness import Peer, R, relative_error
-from localsmooth.theory.kde import MIXTURES, bell
+from localsmooth.theory.kde import bell
 
 
 def error(X, queries, result):
@@ -86,43 +86,4 @@ def row_o(run):
     compare(run, "Density on 256 × 256, d = 2", X, queries, [peer], bandwidth=h)
 
 
-def _rounded_normal(step, n, rng):
-    return np.round(rng.normal(size=n) / step) * step
-
-
-# Each density as a way to draw from it and its formula.
-DENSITIES = {name: (mixture.sample, mixture.pdf) for name, mixture in MIXTURES.items()} | {
-    "lognormal": (lambda n, rng: rng.lognormal(size=n), stats.lognorm(1).pdf),
-    "normal, rounded to 0.1": (partial(_rounded_normal, 0.1), stats.norm.pdf),
-    "normal, rounded to 0.5": (partial(_rounded_normal, 0.5), stats.norm.pdf),
-}
-RULES = ["auto", "isj", "sj", "lscv", "mlcv", "silverman", "scott"]
-
-
-def error_ratios(density, rules=RULES, n=500, samples=100):
-    """Each rule's mean integrated squared error, over that of the best single bandwidth."""
-    draw, pdf = DENSITIES[density]
-    # Parseval's identity turns each integral into a sum over frequencies.
-    grid = np.linspace(-16, 48, 2**15, endpoint=False)
-    truth = np.fft.rfft(pdf(grid))[:1024] * (grid[1] - grid[0])
-    frequency = 2 * np.pi * np.arange(1024) / 64
-    fixed, errors = np.geomspace(0.02, 1, 120), []
-    for seed in range(samples):
-        x = draw(n, np.random.default_rng(seed))
-        h = np.append(fixed, [ls.KDE(rule).fit(x).bandwidth_ for rule in rules])
-        data = np.exp(-1j * np.outer(frequency, x - grid[0])).mean(axis=1)
-        gaps = np.abs(data * np.exp(-0.5 * np.outer(h, frequency) ** 2) - truth) ** 2
-        # The highest frequencies hold only noise, which a very small bandwidth lets through.
-        beyond = stats.norm.sf(np.sqrt(2) * h * frequency[-1]) / (np.sqrt(np.pi) * h * n)
-        errors.append(2 * gaps.sum(axis=1) / 64 + beyond)
-    mean = np.mean(errors, axis=0)
-    return dict(zip(rules, mean[len(fixed) :] / mean[: len(fixed)].min()))
-
-
-def row_ratios(run):
-    for density in DENSITIES:
-        ratios = error_ratios(density, samples=max(round(100 * run.scale), 2))
-        run.print({"Density": density} | {rule: f"{ratio:.2f}" for rule, ratio in ratios.items()})
-
-
-ROWS = {"I": row_i, "J": row_j, "K": row_k, "O": row_o, "ratios": row_ratios}
+ROWS = {"I": row_i, "J": row_j, "K": row_k, "O": row_o}

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% auto #0
-__all__ = ['view_of', 'draw_rug', 'draw_curve', 'draw_map']
+__all__ = ['view_of', 'Scale', 'draw_rug', 'draw_curve', 'draw_map']
 
 # %% ../nbs/support/density_plots.ipynb #3133953d
 _RUG_PIXELS = 1500
@@ -37,7 +37,7 @@ def view_of(x: Array) -> tuple[float, float]:
     return float(shown.min()), float(shown.max())
 
 
-class _Scale:
+class Scale:
     """One column on one axis, over the span of `grid`."""
 
     def __init__(self, column: Column, label: str, x: Array, grid: Array) -> None:
@@ -66,7 +66,7 @@ def draw_curve(
 ) -> Axes:
     """Draw a density over its rug. With one height fewer than `grid`, draw bars between edges."""
     ax = ax or figure()[1]
-    scale = _Scale(column, label, x, grid)
+    scale = Scale(column, label, x, grid)
     across, up = scale.grid, heights * scale.unit
     if len(up) < len(across):
         across, up = across.repeat(2), np.pad(up.repeat(2), 1)
@@ -92,7 +92,7 @@ def draw_map(
     from matplotlib.ticker import MaxNLocator
 
     ax = ax or figure()[1]
-    across, up = (_Scale(*each) for each in zip(columns, labels, X.T, grids))
+    across, up = (Scale(*each) for each in zip(columns, labels, X.T, grids))
     heights = heights.T * across.unit * up.unit
     shades = LinearSegmentedColormap.from_list("density", ["white", COLORS["band"], COLORS["fit"]])
     if heights.shape[1] < len(across.grid):

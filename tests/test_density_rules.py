@@ -13,7 +13,7 @@ from scipy.optimize import brentq, minimize, minimize_scalar
 from scipy.special import logsumexp
 
 import localsmooth as ls
-from bench.rows_density import DENSITIES, RULES, error_ratios
+from bench.density_ratios import DENSITIES, RULES, error_ratios
 from localsmooth.estimators.pairs import Pairs
 from localsmooth.theory.kde import MIXTURES, bell, improved_sheather_jones, roughness_term
 

@@ -213,7 +213,7 @@ def test_density_reports_dropped_rows():
     with pytest.warns(UserWarning, match="Dropped 1 of 5"):
         fit = ls.density("v", data={"v": [1, 2, np.nan, 4, 8]})
     assert fit.summary().rows["Dropped for a missing value"] == 1
-    assert "chosen by auto" in fit.summary()
+    assert "(auto)" in fit.summary()
 
 
 @pytest.mark.parametrize(

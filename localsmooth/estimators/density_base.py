@@ -70,10 +70,10 @@ class DensityEstimator(DensityMixin, BaseEstimator):
 
     def _fit_table(self, table: Table) -> Self:
         self._model, self.selection_, attributes = self._build(table)
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         self._table = table
         self.n_features_in_, self.dropped_rows_ = len(table.columns), table.dropped
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if table.names:
             self.feature_names_in_ = np.array(table.names, dtype=object)
         return self

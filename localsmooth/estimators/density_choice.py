@@ -28,7 +28,8 @@ from ..theory.kde import Domain, is_gaussian
 from ..theory.nadaraya_watson import KERNELS, Kernel
 
 # %% auto #0
-__all__ = ['CHOICES', 'in_fixed_order', 'pool_rows', 'row_noise', 'CrossValidation', 'sweep_columns', 'choose_bandwidth']
+__all__ = ['CHOICES', 'in_fixed_order', 'pool_rows', 'row_noise', 'CrossValidation', 'sweep_columns', 'name_of',
+           'choose_bandwidth']
 
 # %% ../../nbs/api/density_choice.ipynb #d4fefcf2
 _GAUSSIAN = KERNELS["gaussian"]
@@ -135,7 +136,7 @@ def _joint_auto(
         # The same places in the same order every time. Every k-th row would be too evenly spread.
         rows = np.sort(np.random.default_rng(0).choice(ordered.n, _TRIAL_ROWS, replace=False))
         trial = Sample(ordered.X[rows], None, ordered.w[rows] / ordered.w[rows].mean())
-        trial_noise += (trial.w @ trial.w) / trial.n**2 - (ordered.w @ ordered.w) / ordered.n**2
+        trial_noise += trial.mean(trial.w) / trial.n - ordered.mean(ordered.w) / ordered.n
         X, p = pool_rows(trial)
     scales = np.array([column.scale for column in columns])
     judge = CrossValidation(X, p, trial_noise, scales, domains)
@@ -206,8 +207,13 @@ def _cross_validate(
     rows = np.maximum(start * 2 ** (-np.arange(-16, 25)[:, None] / 8), floors)
     return sweep_columns(score, minimise(score, rows, range(0, len(rows), 8)), options)
 
-# %% ../../nbs/api/density_choice.ipynb #d000d931
+# %% ../../nbs/api/density_choice.ipynb #9980ca84
 CHOICES = [*RULES, "lscv", "mlcv"]
+
+
+def name_of(rule: str) -> str:
+    """What a summary and a plot call the rule's criterion."""
+    return rule.upper() if rule.endswith("cv") else f"estimated risk ({rule})"
 
 
 def choose_bandwidth(
@@ -229,4 +235,4 @@ def choose_bandwidth(
             factors[:, None] * best, risks / (columns[0].scale if d == 1 else 1), best
         )
     sd = np.sqrt(kernel.variance)
-    return replace(found.shown(lambda h: h / sd), parameter="bandwidth", criterion=rule)
+    return replace(found.shown(lambda h: h / sd), parameter="bandwidth", criterion=name_of(rule))

@@ -75,7 +75,7 @@ def lattice(column: Marginal, rung: int) -> Lattice:
 
 # %% ../../nbs/api/density_rules.ipynb #f22da1b4
 def _fixed_points(
-    suggest: Callable[[float], float], top: float, floor: float, depth: float = 1
+    suggest: Callable[[float], float], top: float, floor: float, depth: float
 ) -> Iterator[float]:
     """Stable fixed points in falling order, until there is none within a factor of `depth`."""
 
@@ -129,10 +129,13 @@ def sj_rule(column: Marginal) -> float:
     n, unit = max(column.n, 2), column.scale
     scale = robust_scale(column.sd, column.iqr, 1.349) / unit
     suggest = sheather_jones(column.plain_pairs.roughness, n, scale)
-    top = 1.144 * scott(scale, n)
-    while suggest(top) > top:
-        top *= 2
-    return unit * next(_fixed_points(suggest, top, 1e-9 * top))
+    excess = cache(lambda h: suggest(h) - h)
+    # Coarse rounding gives several fixed points. This is the range in which R looks for one.
+    high = 1.144 * scott(scale, n)
+    low, upward = high / 10, True
+    while excess(low) * excess(high) > 0:
+        low, high, upward = (low, high * 1.2, False) if upward else (low / 1.2, high, True)
+    return unit * brentq(excess, low, high, xtol=1e-6 * low)
 
 
 RULES: dict[str, Callable[[Marginal], float]] = {

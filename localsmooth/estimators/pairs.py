@@ -21,7 +21,7 @@ LAGS = 512
 _FEW_BLOCKS, _MOST_BLOCKS = 256, 4096
 
 
-def run_starts(ordered: Array) -> Index:
+def run_starts(ordered: Array | Index) -> Index:
     """Where each run of equal values begins."""
     return np.concatenate([[0], np.flatnonzero(ordered[1:] != ordered[:-1]) + 1])
 
@@ -109,8 +109,8 @@ class Pairs:
             turn = 4.0**-level
             turns = np.arange(-1, LAGS // turn + 3)[:, None]
             nodes, where = np.unique(nodes + turn * turns, return_inverse=True)
-            ahead = np.bincount(where.ravel(), np.tile(mass, len(turns)))
-            mass = np.bincount(where.ravel(), (mass * (turns == 0)).ravel())
+            ahead = np.bincount(where.ravel(), np.tile(mass, len(turns))).astype(float)
+            mass = np.bincount(where.ravel(), (mass * (turns == 0)).ravel()).astype(float)
         table = _correlate(nodes, mass, ahead)
         # Sharing between nodes adds a variance of 1/3 to each lag. This takes it out again.
         table = np.convolve(np.append(table[1], table), [-1 / 6, 4 / 3, -1 / 6], "valid")
@@ -124,7 +124,9 @@ class Pairs:
             self._tables[level] = self._table(level)
         count = int(reach / self._spacing(level)) + 2
         table = self._tables[level][:count]
-        return float(table @ g(np.arange(len(table)) * self._spacing(level)))
+        return float(
+            np.dot(table, g(np.arange(len(table), dtype=np.float64) * self._spacing(level)))
+        )
 
     def roughness(self, s: int, g: float) -> float:
         """The estimate of ∫(f⁽ˢ⁾)² with a Gaussian pilot of width g."""

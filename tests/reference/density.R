@@ -5,7 +5,8 @@ samples <- list(
   lognormal = signif(rlnorm(300), 8),
   two_peaks = signif(c(rnorm(100, -2, 0.3), rnorm(150, 1)), 8),
   small = signif(rnorm(12), 8),
-  rounded = round(rnorm(300, 70, 12))
+  rounded = round(rnorm(300, 70, 12)),
+  coarse = round(rnorm(500) * 2) / 2
 )
 line <- lapply(samples, function(x) {
   at <- seq(min(x), max(x), length.out = 7)
