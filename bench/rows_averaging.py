@@ -78,12 +78,13 @@ def row_h(run):
         return fit.k_, fit.predict(X[spots])
 
     def grid_search():
+        from joblib import parallel_config
         from sklearn.model_selection import GridSearchCV
         from sklearn.neighbors import KNeighborsRegressor
 
-        fit = GridSearchCV(KNeighborsRegressor(), {"n_neighbors": range(1, 51)}, n_jobs=-1).fit(
-            X, y
-        )
+        search = GridSearchCV(KNeighborsRegressor(), {"n_neighbors": range(1, 51)}, n_jobs=-1)
+        with parallel_config("threading"):
+            fit = search.fit(X, y)
         return fit.best_params_["n_neighbors"], fit.predict(X[spots])
 
     def error(result):
