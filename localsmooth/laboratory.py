@@ -386,7 +386,7 @@ class RiskCurve:
         if np.isfinite(slope):
             line = n**slope * np.exp(np.mean(np.log(excess / n**slope)))
             ax.loglog(n, line, color=dots.lines[0].get_color(), linewidth=1)
-            log_axis(ax, n)
+            log_axis(ax, np.array(ax.get_xlim()))
         label_axes(ax, "sample size n", "excess risk")
         for entry in ax.legend(frameon=False, fontsize=9).get_texts():
             entry.set_parse_math(False)
