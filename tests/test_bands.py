@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from scipy import stats
+from scipy.signal import lfilter
 from sklearn.base import clone
 
 import localsmooth as ls
@@ -213,6 +214,14 @@ def test_a_robust_fits_standard_error_is_its_real_spread():
     actual = np.mean([fit.predict(GRID[5:-5]) ** 2 for fit in fits])
     claimed = np.mean([fit.standard_error(GRID[5:-5]) ** 2 for fit in fits])
     assert np.sqrt(claimed / actual) == pytest.approx(1, abs=0.15)
+
+
+def test_block_cv_allows_for_correlated_errors():
+    rng, x, hits = np.random.default_rng(0), np.linspace(0, 1, 1000), []
+    for _ in range(25):
+        y = sine(x) + lfilter([0.2], [1, -0.7], rng.normal(size=1000))
+        hits.append(inside(ls.smooth(x, y, bandwidth=ls.BlockCV(0.01)).band(GRID), sine(GRID)))
+    assert 0.91 < np.mean(hits) < 0.985
 
 
 def test_several_predictors():
