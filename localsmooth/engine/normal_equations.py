@@ -72,8 +72,12 @@ class Solution:
         self.exposure = _times(self.error, np.abs(self.b))
         error = doubt + _dot(self.exposure, np.abs(beta)) + self.exposure[0]
         self.sound = error <= TOLERANCE * (1 + np.abs(self.estimate))
+        # A leverage or variance far below one needs fewer digits of its own.
+        self.tolerance = TOLERANCE / np.clip(np.abs(self.influence), 0.01, 1)
         if not term:
-            self.sound &= _dot(self.exposure, np.abs(self.b)) <= TOLERANCE * _dot(self.b, target)
+            self.sound &= _dot(self.exposure, np.abs(self.b)) <= self.tolerance * _dot(
+                self.b, target
+            )
         self.empty = (self.mass == 0) & (moments.error[0] == 0)
 
     def _factorise(
@@ -119,7 +123,7 @@ class Solution:
         bound = _dot(size, _times(error, size)) + 2 * _dot(
             np.abs(self._solve(image)), self.exposure
         )
-        self.sound &= (bound <= TOLERANCE * variance + 1e-290) & (variance < np.inf)
+        self.sound &= (bound <= self.tolerance * variance + 1e-290) & (variance < np.inf)
         return variance
 
     @np.errstate(all="ignore")

@@ -26,7 +26,8 @@ RUN = 64
 
 
 @compiled
-def _chebyshev(X: Array, rows: Index, j: int, centre: float, scale: float, out: Array) -> None:
+def _chebyshev(X: Array, rows: Index, boxes: Array, b: int, j: np.intp, out: Array) -> None:
+    centre, scale = boxes[b, 0, j], boxes[b, 1, j]
     for i in range(len(rows)):
         out[1, i] = (X[rows[i], j] - centre) * scale
     for p in range(2, len(out)):
@@ -44,8 +45,8 @@ def _spread(
     for b in range(len(starts)):
         for start in range(starts[b], stops[b], RUN):
             run = rows[start : min(start + RUN, stops[b])]
-            _chebyshev(X, run, 0, boxes[b, 0, 0], boxes[b, 1, 0], across)
-            _chebyshev(X, run, 1, boxes[b, 0, 1], boxes[b, 1, 1], up)
+            _chebyshev(X, run, boxes, b, np.intp(0), across)
+            _chebyshev(X, run, boxes, b, np.intp(1), up)
             for c in range(channels):
                 for i in range(RUN):
                     weight[0, i] = values[c, run[i]] if i < len(run) else 0.0
@@ -67,8 +68,8 @@ def evaluate(x: Array, rows: Index, starts: Index, boxes: Array, series: Array, 
     for b in range(len(series)):
         for start in range(starts[b], starts[b + 1], RUN):
             run = rows[start : min(start + RUN, starts[b + 1])]
-            _chebyshev(x, run, 0, boxes[b, 0, 0], boxes[b, 1, 0], across)
-            _chebyshev(x, run, 1, boxes[b, 0, 1], boxes[b, 1, 1], up)
+            _chebyshev(x, run, boxes, b, np.intp(0), across)
+            _chebyshev(x, run, boxes, b, np.intp(1), up)
             for f in range(count):
                 np.dot(series[b, f], across, half_done)
                 for i in range(RUN):
