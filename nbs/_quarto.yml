@@ -45,6 +45,7 @@ website:
         contents:
           - guides/your_data.ipynb
           - guides/time_series.ipynb
+          - guides/several_predictors.ipynb
           - guides/pipelines.ipynb
           - guides/coming_from.ipynb
           - guides/speed.ipynb

@@ -3,6 +3,7 @@
 With notebooks as arguments, only those are run again; the rest stay as the last build left them.
 """
 
+import re
 import shutil
 import subprocess
 import sys
@@ -40,6 +41,14 @@ def inline_html(notebook) -> None:
                 output.data = {"text/markdown": f"```{{=html}}\n{output.data['text/html']}\n```"}
 
 
+def fold_imports(notebook) -> None:
+    """A page should open on its question, not on a long list of imports."""
+    for cell in notebook.cells:
+        imports = re.findall(r"^(?:import|from) ", cell.source, flags=re.MULTILINE)
+        if cell.cell_type == "code" and len(imports) > 2 and not cell.source.startswith("#|"):
+            cell.source = f"#| code-fold: true\n#| code-summary: Imports\n{cell.source}"
+
+
 def front_matter(fields: dict, path: Path) -> dict:
     """Keep a lesson's number in its address, where nbdev drops it, and show it in its title."""
     fields = fields | {"output-file": f"{path.stem}.html"}
@@ -52,6 +61,7 @@ def stage(path: Path) -> None:
     print(path.relative_to(ROOT), flush=True)
     notebook = execute(path, "frames", "--InlineBackend.figure_formats=retina")
     inline_html(notebook)
+    fold_imports(notebook)
     staged = STAGE / path.relative_to(SOURCE)
     staged.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(notebook, staged)
