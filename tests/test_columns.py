@@ -311,3 +311,15 @@ def test_dates_reach_the_surface(pyplot):
     ax = ls.smooth(table, y, bandwidth=(0.1, pd.Timedelta(days=50))).plot()
     ax.figure.canvas.draw()
     assert any("2020" in label.get_text() for label in ax.get_yticklabels())
+
+
+def test_a_large_search_finds_fine_detail_and_drops_an_idle_column():
+    rng = np.random.default_rng(0)
+    X = rng.random((4000, 2))
+    h = ls.smooth(X, np.sin(150 * X[:, 0]) + rng.normal(0, 0.3, 4000)).bandwidth_
+    assert h[0] < 0.005
+    assert h[1] > 0.5
+
+
+def test_constant_columns_give_the_mean():
+    assert_allclose(ls.smooth(np.ones((6, 2)), np.arange(6)).predict([[1, 1], [5, 0]]), 2.5)

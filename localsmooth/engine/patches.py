@@ -19,7 +19,7 @@ from .threads import compiled, in_parallel
 def interpolation(count: int) -> tuple[Array, Array]:
     """Chebyshev nodes on [−1, 1], and the matrix that turns values there into coefficients."""
     nodes = chebpts1(count)
-    return nodes, np.linalg.inv(chebvander(nodes, count - 1))
+    return nodes, np.asarray(np.linalg.inv(chebvander(nodes, count - 1)), float)
 
 # %% ../../nbs/engine/patches.ipynb #6dcbfba1
 RUN = 64

@@ -28,11 +28,11 @@ if TYPE_CHECKING:
     from localsmooth.engine.tree import Tree
 
 # %% auto #0
-__all__ = ['FEW_ROWS', 'BATCH_ENTRIES', 'Method', 'Space']
+__all__ = ['FEW_ROWS', 'BATCH_ENTRIES', 'CACHED_ENTRIES', 'Method', 'Space']
 
 # %% ../../nbs/engine/space.ipynb #e4951a41
 FEW_ROWS = 500
-BATCH_ENTRIES = 2**23
+BATCH_ENTRIES, CACHED_ENTRIES = 2**23, 2**16
 Method = Callable[[Array, Queries, Window, Basis], Moments]
 
 
@@ -61,6 +61,13 @@ class Space:
             self._trees = dict([*self._trees.items()][-3:]) | {steps.tobytes(): tree}
         return tree
 
+    def _by_rows(self, values: Array, at: Queries, window: Window, basis: Basis) -> Moments:
+        step = 1 + CACHED_ENTRIES // (self.n * max(len(basis.terms), self.d))
+        runs = (at.take(slice(i, i + step)) for i in range(0, len(at.x), step))
+        parts = [plain_moments(self.X, values, run, window, basis)[:4] for run in runs]
+        sums, error, centre, top = (np.concatenate(part, axis=-1) for part in zip(*parts))
+        return Moments(sums, error, centre, top, True)
+
     def _by_tree(
         self, values: Array, at: Queries, window: Window, basis: Basis, complete: bool
     ) -> Moments:
@@ -70,7 +77,7 @@ class Space:
 
     def _methods(self, at: Queries, window: Window) -> Iterator[Method]:
         if self.n <= FEW_ROWS:
-            yield partial(plain_moments, self.X)
+            yield self._by_rows
             return
         from localsmooth.engine.plane import SHORTEST_PERIOD, plane_moments
 
@@ -90,8 +97,7 @@ class Space:
     ) -> Index:
         """Offer each method to `attempt`, which marks its successes; return the queries left."""
         left, terms = np.arange(len(at.x)), len(basis.terms)
-        plain = 32 * self.n * (terms + self.d) if self.n <= FEW_ROWS else 0
-        size = max(1, BATCH_ENTRIES // max(plain, len(basis.pairs) + terms))
+        size = max(1, BATCH_ENTRIES // (len(basis.pairs) + terms))
         for method in self._methods(at, window) if len(left) else ():
             if len(left) == len(at.x) <= size:
                 sound = attempt(method, at, left)

@@ -36,7 +36,7 @@ class Constraints:
         self.copies: dict[int, tuple[list[int], Array]] = {}
         rows, free = self._scaled(X), [X.shape[1]]
         for j in sorted({*np.flatnonzero(period == np.inf).tolist()} - self.constant):
-            slopes = np.linalg.lstsq(rows[:, free], rows[:, j], rcond=None)[0]
+            slopes = np.linalg.lstsq(rows[:, free], rows[:, j], rcond=None)[0].astype(float)
             if self._follows(rows, j, free, slopes).all():
                 self.copies[j] = free, slopes
             else:
@@ -112,7 +112,7 @@ class Surface:
         self.squared_weights, self.constraints = self._pool(w**2), Constraints(sites, period)
 
     def _pool(self, values: Array) -> Array:
-        return np.bincount(self.site_of, values)[None]
+        return np.asarray(np.bincount(self.site_of, values), float)[None]
 
     @cached_property
     def unpooled(self) -> Surface:

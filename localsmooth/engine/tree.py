@@ -58,8 +58,8 @@ def build_tree(X: Array, h: Array) -> Tree:
             moves = np.argpartition(widest, widest.shape[1] // 2, axis=1)
             moves = (moves + widest.shape[1] * np.arange(nodes)[:, None]).ravel()
             order, points = order[moves], points.take(moves, axis=1)
-    order = order.reshape(-1, length)
-    return Tree(order % n, 1.0 * (order < n), parts.transpose(1, 0, 2).copy(), boxes)
+    places = order.reshape(-1, length)
+    return Tree(places % n, 1.0 * (places < n), parts.transpose(1, 0, 2).copy(), boxes)
 
 # %% ../../nbs/engine/tree.ipynb #e9332a01
 FARTHEST = 12  # Gaussian stand-ins serve queries up to this many bandwidths away.
@@ -418,7 +418,7 @@ def tree_moments(
 
     trial, scratch = at.take(np.linspace(0, m - 1, min(m, 8)).astype(np.intp)), _scratch(blocks)
     walks = zip(_limits(trial.x, window), trial.skip)
-    met = [_walk(tree, blocks, *walk, inner, outer, shape[3], *scratch)[0] for walk in walks]
+    met = [_walk(tree, blocks, x, skip, inner, outer, shape[3], *scratch)[0] for x, skip in walks]
     pairs = (1 + np.mean(met)) * tree.rows.shape[1]
     every_row = complete or d > 2 or window.hole is not None or at.skip.max() >= 0
     if sized := bool(not every_row and pairs > 1000 and pairs * m > PAIRS_PER_ROW * n):

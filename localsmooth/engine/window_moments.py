@@ -69,7 +69,8 @@ class Window:
         """Which `gaps`, of shape (queries, rows, columns), the hole hides."""
         if self.hole is None:
             return np.zeros(gaps.shape[:2], bool)
-        return (np.abs(gaps) <= self.hole + rounding_slack(x[:, None], self.hole)).all(axis=2)
+        reach = self.hole + rounding_slack(x[:, None], self.hole)
+        return np.logical_and.reduce(np.abs(gaps) <= reach, axis=2)
 
 
 class Queries(NamedTuple):
@@ -126,13 +127,15 @@ def plain_moments(X: Array, values: Array, at: Queries, window: Window, basis: B
 
     centre = np.where(np.isnan(at.centre), gaps[each, heaviest], at.centre)
     tie = TIE * np.maximum(np.abs(at.x + centre), np.abs(centre))
-    phi = np.ones((count, *k.shape))
-    for t, term in enumerate(basis.terms[1:], 1):
-        if len(term) == 1:
-            v = gaps[..., term[0]] - centre[:, term]
-            phi[t] = v * (seen & (np.abs(v) > tie[:, term])) / window.h[term]
-        else:
-            phi[t] = phi[basis.terms.index(term[:-1])] * phi[basis.terms.index(term[-1:])]
+    phi, place = np.ones((count, *k.shape)), basis.terms.index
+    columns = [term[0] for term in basis.terms if len(term) == 1]
+    v = phi[1 : 1 + len(columns)]
+    np.subtract(np.moveaxis(gaps, 2, 0)[columns], centre.T[columns, :, None], out=v)
+    v *= seen & (np.abs(v) > tie.T[columns, :, None])
+    v *= 1 / window.h[columns, None, None]
+    for t, term in enumerate(basis.terms):
+        if len(term) > 1:
+            phi[t] = phi[place(term[:-1])] * phi[place(term[-1:])]
     left = np.concatenate([phi * (k * values[0]), k * values[1:, None]])
     products = (left.transpose(1, 0, 2) @ phi.transpose(1, 2, 0)).transpose(1, 2, 0)
     sums = np.concatenate([products[tuple(basis.pairs.T)], *products[count:]])

@@ -48,8 +48,8 @@ def _surface(ax: Axes | None, table: Table, fit: Uncertainty) -> Axes:
     near = np.ravel(distance_transform_edt(vacant)) <= reach * SURFACE_POINTS
     heights = np.full(len(points), np.nan)
     heights[near] = fit.predict(fit.model, points[near])
-    heights = heights.reshape(SURFACE_POINTS, -1)
-    return draw_surface(ax, sides, sample.y, heights, table.y_name or "y", fit.steps)
+    surface = heights.reshape(SURFACE_POINTS, -1)
+    return draw_surface(ax, sides, sample.y, surface, table.y_name or "y", fit.steps)
 
 
 def _slices(
