@@ -68,7 +68,7 @@ class Marginal:
         self.rows = self.values = x = np.sort(x) if order is None else x[order]
         self.w = w = None if w is None else w[order]
         self.n: float = len(x) if w is None else w.sum() ** 2 / (w**2).sum()
-        self.mass = w
+        self.mass = self._untrimmed = w
         self.copies, self.trimmed = 1, False
         # 0.1 + 0.2 and 0.3 are one value.
         gaps, rounding = np.diff(x), 4 * _EPS * np.abs(_quartiles(x, None)).max()
@@ -84,9 +84,10 @@ class Marginal:
             each = np.add.reduceat(self.w, starts) / counts
             self.w = np.repeat(each, counts)  # So that the order within a tie does not matter.
         common, kept = np.flatnonzero(counts > 3), counts.copy()
-        around = np.pad(counts, 4)[common[:, None] + [0, 1, 2, 3, 5, 6, 7, 8]].max(axis=1)
+        around = np.pad(counts, 4)[common[:, None] + np.delete(np.arange(9), 4)].max(axis=1)
         kept[common] = np.minimum(counts[common], 3 * around)
         self.mass, self.trimmed = kept * each, bool(kept.sum() < 0.99 * counts.sum())
+        self._untrimmed = counts * each
         self._kept_share = float(kept.sum() / counts.sum())
 
     @cached_property
@@ -187,8 +188,8 @@ class Marginal:
     @cached_property
     def plain_pairs(self) -> Pairs:
         """Pair sums of the rows as they are: no bounds, and no value trimmed."""
-        z = (self.rows - _quartiles(self.rows, self.w)[1]) / self.scale
-        p = 1 / len(z) if self.w is None else self.w / self.w.sum()
+        z, mass = self._centred[0], self._untrimmed
+        p = 1 / len(z) if mass is None else mass / mass.sum()
         return Pairs(z, p, self.domain.repeat / self.scale if self.domain.periodic else np.inf)
 
     @cached_property

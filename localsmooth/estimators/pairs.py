@@ -18,7 +18,7 @@ __all__ = ['LAGS', 'run_starts', 'Pairs']
 
 # %% ../../nbs/api/pairs.ipynb #81d5363b
 LAGS = 512
-_FEW_BLOCKS, _MOST_BLOCKS = 256, 4096
+_FEW_POINTS, _FEW_BLOCKS, _MOST_BLOCKS = 48, 256, 4096
 
 
 def run_starts(ordered: Array | Index) -> Index:
@@ -134,4 +134,9 @@ class Pairs:
             g = (
                 self.period / 2
             )  # The estimate is flat by now, and its derivatives are only rounding.
+        if len(self._z) <= _FEW_POINTS and self.period == np.inf:
+            # Among a few heavy values the grid's errors do not average out.
+            p = np.broadcast_to(self._p, len(self._z))
+            gaps = np.minimum(np.abs(self._z[:, None] - self._z), 20 * g)
+            return max(float(p @ roughness_term(gaps, s, g) @ p) * self.factor, 1e-30)
         return max(self.sum(lambda gaps: roughness_term(gaps, s, g), 10 * g), 1e-30)
