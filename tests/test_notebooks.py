@@ -66,7 +66,7 @@ def test_saved_notebook_is_tidy(path):
             assert output.get("name") != "stderr", output.text
             assert "application/vnd.jupyter.widget-view+json" not in kinds, cell.source
             if "image/png" in kinds:
-                assert "fig-alt:" in cell.source or "alt" in str(output.metadata), cell.source
+                assert "fig-alt:" in cell.source or "explorer(" in cell.source, cell.source
 
 
 def test_package_matches_the_notebooks(tmp_path):

@@ -15,8 +15,10 @@ LANDING_PAGE = ROOT / "nbs/index.ipynb"
 README_FIGURE = "nbs/readme.png"
 
 
-def is_progress_bar(output) -> bool:
-    return output.get("name") == "stderr" and output.text.startswith("\r")
+def is_transient(output) -> bool:
+    """Whether this is a progress bar or the notice of compiling, which depend on the machine."""
+    starts = ("\r", "localsmooth: compiling")
+    return output.get("name") == "stderr" and output.text.startswith(starts)
 
 
 def execute(path: Path, explorers: str, *kernel_arguments: str):
@@ -31,8 +33,7 @@ def execute(path: Path, explorers: str, *kernel_arguments: str):
     client.execute(cwd=path.parent, env=os.environ | {"LOCALSMOOTH_EXPLORERS": explorers})
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            # Whether a bar appears depends on the machine's speed.
-            cell.outputs = [output for output in cell.outputs if not is_progress_bar(output)]
+            cell.outputs = [output for output in cell.outputs if not is_transient(output)]
     return notebook
 
 
