@@ -46,8 +46,9 @@ def main():
     print("| Density |", " | ".join(f'`"{rule}"`' for rule in RULES), "|")
     print("|---|" + "--:|" * len(RULES))
     for density in DENSITIES:
-        ratios = error_ratios(density).values()
-        print(f"| {density} |", " | ".join(f"{ratio:.2f}" for ratio in ratios), "|", flush=True)
+        # A comb has power beyond the frequencies summed, so its ratio is only a lower bound.
+        cells = [f"{r:.2f}" if r < 100 else "over 100" for r in error_ratios(density).values()]
+        print(f"| {density} |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -241,3 +241,8 @@ def test_constant_sample(estimator):
     for x in (np.full(8, 2.0), np.full(7, 0.1), np.full(13, 1e9 + 0.1), [0.3, 0.1 + 0.2]):
         with pytest.raises(ValueError, match="x is constant, and so has no spread: give"):
             estimator.fit(x)
+
+
+def test_whole_turns_are_a_constant_sample():
+    with pytest.raises(ValueError, match="constant"):
+        chosen([0, 24, 48], period=24)

@@ -135,7 +135,8 @@ def sj_rule(column: Marginal) -> float:
     low, upward = high / 10, True
     while excess(low) * excess(high) > 0:
         low, high, upward = (low, high * 1.2, False) if upward else (low / 1.2, high, True)
-    return unit * brentq(excess, low, high, xtol=1e-6 * low)
+    h = unit * brentq(excess, low, high, xtol=1e-6 * low)
+    return min(h, column.domain.repeat) if column.domain.periodic else h
 
 
 RULES: dict[str, Callable[[Marginal], float]] = {

@@ -43,7 +43,7 @@ def _read_domains(bounds: Any, period: Any, table: Table) -> tuple[Sample, tuple
     each = zip(read_bounds(bounds, table).tolist(), periods, sample.X.T, table.columns)
     for (low, high), length, x, column in each:
         domain = Domain(low, high) if length == np.inf else _circle(low, high, length, x)
-        if x.min() < domain.low or x.max() > domain.high:
+        if x.min() < domain.low or x.max() >= domain.high:
             # Single precision can round a row to just beyond the bound that it lies on.
             outside = np.abs(x - np.clip(x, low, high)) > column.eps * np.abs(x)
             if not domain.periodic and outside.any():

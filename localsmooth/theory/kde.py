@@ -148,9 +148,10 @@ class Domain:
         if self.repeat == np.inf:
             return np.where(inside, x, 2 * (low if low > -np.inf else high) - x)
         along = np.mod(x - low, self.repeat)
-        if not self.periodic:
-            along = np.minimum(along, self.repeat - along)
-        return np.where(inside, x, np.minimum(low + along, high))
+        if self.periodic:
+            wound = np.where(inside, x, low + along)
+            return np.where(wound < high, wound, low)
+        return np.where(inside, x, np.minimum(low + np.minimum(along, self.repeat - along), high))
 
 # %% ../../nbs/lessons/10_kernel_density.ipynb #787e5bfe
 def log_density(
