@@ -17,13 +17,18 @@ from bench.harness import Run
 
 
 def main():
-    rows = {}
+    rows, optional = {}, {}
     for path in sorted(Path(__file__).parent.glob("rows_*.py")):
-        rows |= importlib.import_module(f"bench.{path.stem}").ROWS
+        module = importlib.import_module(f"bench.{path.stem}")
+        rows |= getattr(module, "ROWS", {})
+        optional |= getattr(module, "OPTIONAL_ROWS", {})
+    usual, rows = sorted(rows), rows | optional
     names = sorted(rows)
 
     parser = argparse.ArgumentParser("python -m bench", description=__doc__)
-    parser.add_argument("rows", nargs="*", help=f"any of {' '.join(names)}; all by default")
+    parser.add_argument(
+        "rows", nargs="*", help=f"any of {' '.join(names)}; by default all but methods*"
+    )
     parser.add_argument("--design", choices=DESIGNS, default="uniform", help="how x is spread")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the numbers of rows")
     parser.add_argument("--ours-only", action="store_true", help="leave the peers out")
@@ -37,7 +42,7 @@ def main():
         flush=True,
     )
     run = Run(options.design, options.scale, options.ours_only)
-    for name in options.rows or names:
+    for name in options.rows or usual:
         run.row = name
         rows[name](run)
     return int(run.failed)

@@ -1,36 +1,54 @@
 """Exact, fast local averaging regression and density estimation."""
 
-from importlib import import_module
-from typing import Any
+from . import datasets
+from .estimators.bands import Band
+from .estimators.base import LinearSmoother
+from .estimators.custom import CustomSmoother
+from .estimators.histogram import Histogram
+from .estimators.kde import KDE
+from .estimators.kernel import LocalAverage, LocalPolynomial, NadarayaWatson
+from .estimators.least_squares import LeastSquares
+from .estimators.loess import Loess
+from .estimators.neighbours import KNNRegressor
+from .estimators.partition import Partition, Regressogram
+from .estimators.search import Selection
+from .estimators.tuning import BlockCV
+from .estimators.variance import VarianceFunction
+from .exploration import explore
+from .laboratory import Estimate, Problem, Risk, RiskCurve, exact_risk, measure_risk, risk_curve
+from .shortcuts import density, smooth
+from .theory.nadaraya_watson import KERNELS, Kernel
 
 __version__ = "0.1.0"
 
-_MODULES = {
-    "datasets": "",
-    "theory.nadaraya_watson": "Kernel KERNELS",
-    "estimators.search": "Selection",
-    "estimators.tuning": "BlockCV",
-    "estimators.base": "LinearSmoother",
-    "estimators.bands": "Band",
-    "estimators.custom": "CustomSmoother",
-    "estimators.kernel": "LocalAverage NadarayaWatson LocalPolynomial",
-    "estimators.least_squares": "LeastSquares",
-    "estimators.partition": "Partition Regressogram",
-    "estimators.neighbours": "KNNRegressor",
-    "estimators.loess": "Loess",
-    "estimators.variance": "VarianceFunction",
-    "estimators.histogram": "Histogram",
-    "estimators.kde": "KDE",
-    "laboratory": "Problem measure_risk exact_risk risk_curve",
-    "shortcuts": "smooth density",
-    "exploration": "explore",
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name == module:
-            return import_module(f"localsmooth.{module}")
-        if name in names.split():
-            return getattr(import_module(f"localsmooth.{module}"), name)
-    raise AttributeError(name)
+__all__ = [
+    "Band",
+    "BlockCV",
+    "CustomSmoother",
+    "Estimate",
+    "Histogram",
+    "KDE",
+    "KERNELS",
+    "KNNRegressor",
+    "Kernel",
+    "LeastSquares",
+    "LinearSmoother",
+    "LocalAverage",
+    "LocalPolynomial",
+    "Loess",
+    "NadarayaWatson",
+    "Partition",
+    "Problem",
+    "Regressogram",
+    "Risk",
+    "RiskCurve",
+    "Selection",
+    "VarianceFunction",
+    "datasets",
+    "density",
+    "exact_risk",
+    "explore",
+    "measure_risk",
+    "risk_curve",
+    "smooth",
+]
