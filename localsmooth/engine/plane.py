@@ -153,8 +153,12 @@ class Grid:
         inner[tuple(slice(a.reach, a.cells - a.reach) for a in self.axes)] = True
         chosen = inner.ravel() & (asked > 0)
         self.stray = len(x) - asked[chosen].sum()
+        pairs = asked * self._around(held)
+        # Queries with no row in reach have moments of zero, and need no series.
+        self.lonely = self.queries[: self.starts[-1]][np.repeat(chosen & (pairs == 0), asked)]
+        chosen &= pairs > 0
         if chosen.sum() * len(basis.pairs) > len(X) / 20:
-            chosen &= asked * self._around(held) > PAIRS_PER_CELL
+            chosen &= pairs > PAIRS_PER_CELL
         self.chosen = np.flatnonzero(chosen)
 
         needed = np.flatnonzero((self._around(chosen) > 0) & (held > 0))
@@ -206,6 +210,7 @@ class Grid:
 
     def fill(self, out: Moments) -> None:
         """Answer the queries of every chosen cell."""
+        out.error[:, self.lonely] = 0
         asked = np.diff(self.starts)[self.chosen]
         ends = np.cumsum(asked)
         rows = self.queries[

@@ -32,7 +32,7 @@ __all__ = ['FEW_ROWS', 'BATCH_ENTRIES', 'CACHED_ENTRIES', 'Method', 'Space']
 
 # %% ../../nbs/engine/space.ipynb #e4951a41
 FEW_ROWS = 500
-BATCH_ENTRIES, CACHED_ENTRIES = 2**23, 2**16
+BATCH_ENTRIES, CACHED_ENTRIES = 2**23, 2**15
 Method = Callable[[Array, Queries, Window, Basis], Moments]
 
 
