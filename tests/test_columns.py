@@ -323,3 +323,16 @@ def test_a_large_search_finds_fine_detail_and_drops_an_idle_column():
 
 def test_constant_columns_give_the_mean():
     assert_allclose(ls.smooth(np.ones((6, 2)), np.arange(6)).predict([[1, 1], [5, 0]]), 2.5)
+
+
+@pytest.mark.parametrize("n", [240, 2400])
+@pytest.mark.parametrize("hour", [1, 0.1])
+def test_no_slope_is_fitted_to_the_rounding_of_a_phase(n, hour):
+    rng, hours = np.random.default_rng(0), np.arange(n)
+    other, y = rng.random((2, n))
+    smoother = ls.LocalPolynomial((0.6 * hour, 9), "boxcar", period=(24 * hour, None))
+    queries = np.array([[0.1 * hour, 0.5], [3.2 * hour, 0.5]])
+    wrapped = smoother.fit(np.column_stack([hours % 24 * hour, other]), y).predict(queries)
+    running = smoother.fit(np.column_stack([hours * hour, other]), y)
+    assert_allclose(running.predict(queries), wrapped, rtol=0, atol=1e-9)
+    assert_allclose(running.weights(queries) @ y, wrapped, rtol=0, atol=1e-9)
