@@ -37,7 +37,7 @@ ESTIMATE, INFLUENCE, NORM, VARIANCE, LOG_MASS, NEEDED = range(6)
 @compiled
 def _fit_each(
     base: Array, offset: Array, values: Array, channels: tuple[int, int, int, int],
-    pieces: Index, ends: Index, x: Array, nearest: Array, away: Array, h: Array, own: Array,
+    pieces: Index, ends: Index, nearest: Array, away: Array, h: Array, own: Array,
     marks: Array, levels: Array,
     inner: int, outer: int, degree: int, stabilize: bool, power: int, room: int, out: Array,
 ) -> None:  # fmt: skip
@@ -49,7 +49,7 @@ def _fit_each(
     terms = degree + 1
     v, k, data, basis = np.empty(room), np.empty(room), np.empty((4, room)), np.empty((terms, room))
     gram, coefficients = np.empty((terms, terms + 1)), np.empty((terms, terms))
-    for q in range(len(x)):
+    for q in range(len(nearest)):
         n = int(own[0, q] > 0)
         v[0] = 0
         for channel in range(4):
@@ -207,16 +207,15 @@ def careful_fits(
             high = points.first_above(mark, h * np.where(ahead, close, far)).clip(
                 right_start[todo], high
             )
-        pairs = [(low, right_start[todo]), (left_stop[todo], high)]
+        starts = np.column_stack([low, right_start[todo]]).ravel()
+        stops = np.column_stack([left_stop[todo], high]).ravel()
         around = (queries.x[todo].repeat(2), tapers[todo].repeat(2))
-        cover = points.cover(
-            *(np.column_stack(pair).ravel() for pair in pairs), widths[todo].repeat(2), around
-        )
+        cover = points.cover(starts, stops, widths[todo].repeat(2), around)
         room = 1 + np.diff(np.append(0, cover.pieces[:, 1].cumsum())[cover.ends[::2]]).max()
         out = results.take(todo, axis=1)
         _fit_each(
-            points.base, points.offset, points.values, channels, *cover, queries.x[todo], near, u, h,
-            own.take(todo, axis=1), marks[todo, 1:].copy(), levels[todo], inner, outer, *method, room, out,
+            points.base, points.offset, points.values, channels, *cover, near, u, h,
+            own.take(todo, axis=1), marks[todo, 1:].copy(), levels[todo], inner, outer, method.degree, method.stabilize, method.power, room, out,
         )  # fmt: skip
         results[:, todo] = out
 

@@ -64,8 +64,8 @@ def quick_fits(
     results[INFLUENCE], results[NORM] = g[0], heaviest * g[0]
     if method.stabilize:
         # Uneven weights make the bound loose; the norm itself may still be small.
-        loose = np.flatnonzero(trusted & (results[NORM] > 0.5)) if heaviest > 1 else ()
-        if len(loose) and channels[2] >= 0:
+        loose = np.flatnonzero(trusted & (results[NORM] > 0.5))
+        if len(loose) and heaviest > 1 and channels[2] >= 0:
             results[NORM, loose] = _variance(
                 points, channels[2], queries.take(loose), window, g[:, loose]
             )

@@ -29,7 +29,7 @@ def sorted_queries(x: Array, h: Array | float) -> tuple[Queries, Index | slice]:
     """Queries in rising order, and where each came from."""
     order = slice(None) if (x[1:] >= x[:-1]).all() else np.argsort(x)
     widths = h[order] if isinstance(h, np.ndarray) and h.ndim else np.full(len(x), float(h))
-    x, widths = (np.require(part, float, "CW") for part in (x[order], widths))
+    x, widths = (np.require(part, float, ["C", "W"]) for part in (x[order], widths))
     return Queries(x, np.zeros(len(x)), widths), order
 
 

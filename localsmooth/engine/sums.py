@@ -52,9 +52,10 @@ class Window:
         """
         x, h = queries.x + queries.offset, queries.h
         behind = ahead = reach * h
+        size = np.full(1, self.magnitude) if self.magnitude else x
         if self.polynomial:
             # A point on the edge is inside only if the kernel gives it weight there.
-            slack = rounding_slack(self.magnitude or x, h)
+            slack = rounding_slack(size, h)
             behind = ahead = h + slack if abs(sum(self.polynomial)) > 1e-12 else h - slack
         if self.period < np.inf:
             behind = np.minimum(behind, self.period * OPPOSITE)
@@ -63,7 +64,7 @@ class Window:
         if self.gap is None:
             middle = points.first_above(x, 0.0)
             return start, middle, middle, stop
-        gap = self.gap + rounding_slack(self.magnitude or x, self.gap)
+        gap = self.gap + rounding_slack(size, self.gap)
         left, right = points.first_above(x, np.nextafter(-gap, -np.inf)), points.first_above(x, gap)
         return start, np.maximum(left, start), np.minimum(right, stop), stop
 

@@ -72,7 +72,7 @@ Result = TypeVar("Result")
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     # One pool per process: a forked child inherits the parent's pool but not its threads.
-    threads = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)
+    threads = min(joblib.cpu_count(), int(os.getenv("NUMBA_NUM_THREADS", sys.maxsize)))
     return ThreadPoolExecutor(threads, "localsmooth")
 
 

@@ -66,7 +66,9 @@ class LeastSquaresModel(Model):
         return self._curve(self._at(queries))
 
     def variance(self, queries: Array, noise: Array) -> Array:
-        root = np.linalg.qr(self._basis[1] * (self.sample.w * np.sqrt(noise))[:, None], mode="r")
+        root: Any = np.linalg.qr(
+            self._basis[1] * (self.sample.w * np.sqrt(noise))[:, None], mode="r"
+        )
         return ((self._at(queries) @ root.T) ** 2).sum(axis=1)
 
     @cached_property

@@ -99,7 +99,8 @@ def _next_places(scores: dict[int, Score], beam: int) -> set[int]:
     least, wanted = min(values), set()
     for i in np.argsort(values, kind="stable")[: beam or None]:
         around = [max(i - 1, 0), i, min(i + 1, len(places) - 1)]
-        (a, b, c), (left, middle, right) = ([row[j] for j in around] for row in (places, values))
+        a, b, c = (places[j] for j in around)
+        left, middle, right = (values[j] for j in around)
         if middle == np.inf or max(abs(left - middle), abs(right - middle)) <= scores[b].error:
             continue  # Nothing to find on a plateau.
         rise = max(left, right) - middle
