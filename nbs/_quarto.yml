@@ -48,6 +48,8 @@ website:
           - guides/several_predictors.ipynb
           - guides/pipelines.ipynb
           - guides/coming_from.ipynb
+          - guides/coverage.ipynb
+          - guides/density_bandwidths.ipynb
           - guides/speed.ipynb
           - guides/limits.ipynb
       # tools/build_site.py adds every other page, under Internals.
