@@ -190,7 +190,9 @@ def careful_fits(
     if window.polynomial:
         powers = np.flatnonzero(window.polynomial)
         inner, outer = int(powers[min(1, len(powers) - 1)]), len(powers) - 1
-        widths, tapers = queries.h / 4, np.zeros(m)
+        # K² is past the proxies' degree, so a node must be a small part of what the window holds.
+        held = x.take(stop - 1, mode="clip") - x.take(start, mode="clip")
+        widths, tapers = held / 8, np.zeros(m)
 
     results, todo, depth = np.full((6, m), np.nan), np.arange(m), 60.0 + 8 * method.degree
     results[LOG_MASS] = -np.inf

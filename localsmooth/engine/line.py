@@ -19,10 +19,15 @@ from .threads import in_parallel, spans
 from ..polynomials import TIE
 
 # %% auto #0
-__all__ = ['QUICK_TASK', 'CAREFUL_TASK', 'sorted_queries', 'unsorted', 'kernel_moments', 'trusted_estimates', 'Line']
+__all__ = ['CAREFUL_TASK', 'quick_tasks', 'sorted_queries', 'unsorted', 'kernel_moments', 'trusted_estimates', 'Line']
 
-# %% ../../nbs/engine/line.ipynb #738c4770
-QUICK_TASK, CAREFUL_TASK = 2**13, 2**10
+# %% ../../nbs/engine/line.ipynb #e12b6a98
+CAREFUL_TASK = 2**10
+
+
+def quick_tasks(count: int) -> list[slice]:
+    """Runs of queries: long enough to repay a thread, short enough to stay in its cache."""
+    return spans(count, min(max((count + 1) // 2, 1500), 2**13))
 
 
 def sorted_queries(x: Array, h: Array | float) -> tuple[Queries, Index | slice]:
@@ -49,7 +54,7 @@ def kernel_moments(
     queries, order = sorted_queries(x, h)
     parts = in_parallel(
         lambda s: window_sums(points, queries.take(s), window, (0, 0), (powers, 1)).first,
-        spans(len(x), QUICK_TASK),
+        quick_tasks(len(x)),
     )
     return unsorted(np.concatenate(parts, axis=1), order)
 
@@ -66,7 +71,7 @@ def trusted_estimates(
         )
         return np.where(trusted, found[ESTIMATE], np.nan) / h**method.power
 
-    return unsorted(np.concatenate(in_parallel(quick, spans(len(x), QUICK_TASK))), order)
+    return unsorted(np.concatenate(in_parallel(quick, quick_tasks(len(x)))), order)
 
 # %% ../../nbs/engine/line.ipynb #736dfa02
 class Line:
@@ -210,8 +215,9 @@ class Line:
             found = quick_fits(*shared, queries.take(s), window, method, noise is not None)
             results[:, s], trusted[s] = found
 
-        in_parallel(quick, spans(m, QUICK_TASK))
-        if len(doubtful := np.flatnonzero(~trusted)):
+        in_parallel(quick, quick_tasks(m))
+        if not trusted.all():
+            doubtful = np.flatnonzero(~trusted)
             results[:, doubtful] = self.careful(
                 queries.take(doubtful), window, method, None, points
             )[:4]
@@ -298,7 +304,7 @@ class Line:
         points, window = self.points, self.window(polynomial)
         parts = in_parallel(
             lambda s: window_sums(points, queries.take(s), window, (0, 0), (1, 1)),
-            spans(len(queries.x), QUICK_TASK),
+            quick_tasks(len(queries.x)),
         )
         sums, _, sizes = np.concatenate(parts, axis=2)[:, 0]
         if x is None:

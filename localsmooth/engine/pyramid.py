@@ -16,10 +16,10 @@ from ..columns import Array, Index
 from .threads import compiled, distance, in_parallel, spans
 
 # %% auto #0
-__all__ = ['PROXIES', 'LEAF', 'NODES', 'TO_COEFFICIENTS', 'Cover', 'Pyramid', 'entries_of']
+__all__ = ['PROXIES', 'NODES', 'TO_COEFFICIENTS', 'Cover', 'Pyramid', 'entries_of']
 
 # %% ../../nbs/engine/pyramid.ipynb #835e79f5
-PROXIES, LEAF = 16, 64
+PROXIES = 16
 NODES = chebyshev.chebpts1(PROXIES)
 # Values at NODES → Chebyshev coefficients. Its transpose takes moments to proxy weights.
 TO_COEFFICIENTS = np.ascontiguousarray(np.linalg.inv(chebyshev.chebvander(NODES, PROXIES - 1)))
@@ -61,21 +61,23 @@ def _condense(
 # %% ../../nbs/engine/pyramid.ipynb #b50357d6
 @compiled
 def _cover(
-    x: Array, levels: Index, usable: NDArray[np.bool_], starts: Index, stops: Index,
+    x: Array, leaf: int, levels: Index, usable: NDArray[np.bool_], starts: Index, stops: Index,
     widths: Array, centres: Array, tapers: Array, pieces: Index, ends: Index,
 ) -> int:  # fmt: skip
     """Write (first entry, entries, first row, rows) of the pieces of each range; count them."""
-    count = 0
+    count, shift = 0, 5 if leaf == 32 else 6
     for r in range(len(starts)):
         i = starts[r]
         while i < stops[r]:
-            width = widths[r] / (1 + tapers[r] * abs(x[i] - centres[r]))
-            entry, rows = i, min(LEAF - i % LEAF, stops[r] - i)
-            entries, size = rows, LEAF
+            width = widths[r]
+            if len(usable):
+                width /= 1 + tapers[r] * abs(x[i] - centres[r])
+            entry, rows = i, min(leaf - (i & (leaf - 1)), stops[r] - i)
+            entries, size = rows, leaf
             for level in range(len(levels)):
                 if i & (size - 1) or i + size > stops[r] or x[i + size - 1] - x[i] > width:
                     break
-                node = levels[level] + i // size * PROXIES
+                node = levels[level] + (i >> (level + shift)) * PROXIES
                 if len(usable) == 0 or usable[(node - len(x)) // PROXIES]:
                     entry, entries, rows = node, PROXIES, size
                 size *= 2
@@ -120,7 +122,8 @@ class Pyramid:
 
     def __init__(self, x: Array, *channels: Array) -> None:
         n = len(x)
-        nodes = [n // (LEAF << level) for level in range((n // LEAF).bit_length())]
+        self.leaf = leaf = 32 if n < 2**17 else 64  # Larger leaves save memory.
+        nodes = [n // (leaf << level) for level in range((n // leaf).bit_length())]
         *levels, size = n + PROXIES * np.cumsum([0, *nodes])
         self.levels = np.array(levels, np.intp)
         self.base, self.offset = np.empty(size), np.zeros(size)
@@ -133,10 +136,10 @@ class Pyramid:
             self._fill(level, count)
 
     def _fill(self, level: int, count: int) -> None:
-        source, group = (self.levels[level - 1], 2 * PROXIES) if level else (0, LEAF)
+        source, group = (self.levels[level - 1], 2 * PROXIES) if level else (0, self.leaf)
         shared = (self.x, self.base, self.offset, self.values, source, self.levels[level], group)
         in_parallel(
-            lambda s: _condense(*shared, LEAF << level, s.start, s.stop), spans(count, 2048)
+            lambda s: _condense(*shared, self.leaf << level, s.start, s.stop), spans(count, 2048)
         )
 
     @cached_property
@@ -169,12 +172,12 @@ class Pyramid:
         1 + taper × the distance from the centre.
         """
         usable = self.spread_out if around else np.empty(0, bool)
-        centres, tapers = around or (np.zeros(len(starts)), np.zeros(len(starts)))
+        centres, tapers = around or (widths, widths)
         ends, room = np.zeros(len(starts) + 1, np.intp), 64 * len(starts) + 256
         ranges = (starts, stops, widths, centres, tapers)
         while True:
             pieces = np.empty((room, 4), np.intp)
-            room = _cover(self.x, self.levels, usable, *ranges, pieces, ends)
+            room = _cover(self.x, self.leaf, self.levels, usable, *ranges, pieces, ends)
             if room <= len(pieces):
                 return Cover(pieces[:room], ends)
 
@@ -183,4 +186,4 @@ def entries_of(pieces: Index) -> Index:
     """The positions in a pyramid's arrays of everything in these pieces."""
     first, counts = pieces[:, 0], pieces[:, 1]
     ends = counts.cumsum()
-    return np.arange(counts.sum()) + (first - ends + counts).repeat(counts)
+    return np.arange(ends[-1]) + (first - ends + counts).repeat(counts)

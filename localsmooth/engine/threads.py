@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Function', 'distance', 'Task', 'Result', 'compiled', 'in_parallel', 'spans']
 
-# %% ../../nbs/engine/threads.ipynb #fe6c4654
+# %% ../../nbs/engine/threads.ipynb #fe1c1062
 import os
 import sys
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -83,7 +83,9 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
         return [work(task) for task in tasks]
     futures = [_pool(os.getpid()).submit(work, task) for task in tasks]
     try:
-        return [future.result() for future in track(futures, "Summing")]
+        # Most work is done long before a progress bar would repay its making.
+        waiting = wait(futures, timeout=0.2).not_done
+        return [f.result() for f in (track(futures, "Summing") if waiting else futures)]
     finally:
         for future in futures:
             future.cancel()

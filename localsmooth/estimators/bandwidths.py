@@ -44,5 +44,5 @@ def bandwidth_lattice(values: Array, kernel: Kernel, rung: int = RUNG, least: fl
 
     last = place(min(max(spacing / 4 / sd, least), top))
     knee = min(place(bulk / 2 / sd), last)
-    ladder = sorted({*range(knee, 0, -TALL_RUNG), *range(knee, last, rung), 0, last})
+    ladder = sorted({*range(knee, RUNG, -TALL_RUNG), knee, *range(knee, last, rung), 0, last})
     return Lattice(top * 2 ** (-np.arange(last + 1) / STEPS_PER_DOUBLING), ladder)

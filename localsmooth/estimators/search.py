@@ -78,36 +78,41 @@ class Score(NamedTuple):
     hope: float = -np.inf
 
 
-def _toward_vertex(places: list[int], values: list[float]) -> int | None:
-    """The untried place nearest the bottom of the parabola through a valley's three points."""
-    (a, b, c), (left, middle, right) = places, values
+def _toward_vertex(a: int, b: int, c: int, scores: dict[int, Score]) -> int:
+    """The untried place between a and c nearest the bottom of their valley; b if there is none."""
     if b - a <= 1 and c - b <= 1:
-        return None
+        return b
+    wider = 1 if c - b > b - a else -1
     step = 0.0
-    if a < b < c and np.isfinite(left + right):
-        rise_left, rise_right = (left - middle) * (c - b), (right - middle) * (b - a)
-        step = (rise_left * (c - b) - rise_right * (b - a)) / (2 * (rise_left + rise_right))
-    elif a < b < c:
-        step = (c - b) / 2 if c - b > b - a else (a - b) / 2
-    place = int(np.clip(b + round(step), min(a + 1, b), max(c - 1, b)))
-    return place if place != b else b + 1 if c - b > b - a else b - 1
+    if a < b < c:
+        # The parabola through the lowest point and the two nearest it, whichever side they lie on.
+        _, near, far = sorted(scores, key=lambda place: abs(place - b))[:3]
+        slopes = [(scores[place].value - scores[b].value) / (place - b) for place in (near, far)]
+        bend = (slopes[1] - slopes[0]) / (far - near)
+        step = (near - b - slopes[0] / bend) / 2 if 0 < bend < np.inf else np.inf
+        if not a < b + step < c:
+            step = wider * max(c - b, b - a) / 2
+    place = min(max(b + round(step), min(a + 1, b)), max(c - 1, b))
+    return place if place != b else b + wider
 
 
 def _next_places(scores: dict[int, Score], beam: int) -> set[int]:
     places = sorted(scores)
     values = [scores[place].value for place in places]
     least, wanted = min(values), set()
-    for i in np.argsort(values, kind="stable")[: beam or None]:
+    for i in sorted(range(len(values)), key=values.__getitem__)[: beam or None]:
         around = [max(i - 1, 0), i, min(i + 1, len(places) - 1)]
         a, b, c = (places[j] for j in around)
         left, middle, right = (values[j] for j in around)
+        if not beam and middle > min(left, right):
+            continue
         if middle == np.inf or max(abs(left - middle), abs(right - middle)) <= scores[b].error:
             continue  # Nothing to find on a plateau.
         rise = max(left, right) - middle
         if beam:
             wanted |= {(a + b) // 2, (b + c) // 2}
-        elif middle <= min(left, right) and middle - rise / 2 <= least:
-            wanted.add(_toward_vertex([a, b, c], [left, middle, right]) or b)
+        elif middle - rise / 2 <= least:
+            wanted.add(_toward_vertex(a, b, c, scores))
     return wanted - scores.keys()
 
 # %% ../../nbs/api/search.ipynb #d4c41364
@@ -140,6 +145,6 @@ def minimise(
 
     least = min(scores.values())
     best = min(place for place, s in scores.items() if s.value <= least.value + least.error)
-    tried = sorted(scores, key=lambda place: tuple(np.ravel(candidates[place])))
+    tried = sorted(scores, key=lambda place: candidates[place].tolist())
     values = np.array([scores[place].value for place in tried])
     return Selection(candidates[tried], values, candidates[best], parameter, criterion)
