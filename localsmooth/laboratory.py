@@ -130,7 +130,13 @@ class Problem:
 
 # %% ../nbs/api/laboratory.ipynb #13c70558
 class Estimate(NamedTuple):
-    """A figure and its Monte Carlo standard error, which is zero for an exact figure."""
+    """A figure and its Monte Carlo standard error, which is zero for an exact figure.
+
+    Examples
+    --------
+    >>> print(ls.Estimate(0.25, 0.01))
+    0.25 ± 0.01
+    """
 
     value: float
     error: float = 0.0

@@ -65,7 +65,7 @@ def scattered(
         _scatter(x[rows], y_part, w_part, centre, low, scale, moments)
         return moments
 
-    moments = np.sum(in_parallel(add, spans(len(x), max(2**18, 64 * cells))), axis=0)
+    moments = np.sum(in_parallel(add, spans(len(x), max(2**18, 16 * cells))), axis=0)
     moments = moments.reshape(cells, channels, POWERS)
     occupied = np.flatnonzero(moments[:, 0, 0])
     positions = ((occupied[:, None] + 0.5 + NODES) / scale).ravel()

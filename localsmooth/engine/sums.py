@@ -46,10 +46,12 @@ class Window:
     gap: float | None = None
     magnitude: float = 0.0  # Of the positions before they were wrapped onto the circle.
 
-    def edges(self, points: Pyramid, queries: Queries, reach: float) -> tuple[Index, ...]:
+    def edges(
+        self, points: Pyramid, queries: Queries, reach: float, halves: bool = True
+    ) -> tuple[Index, ...]:
         """Where the left part of each window starts and stops, and then the right part.
 
-        A Gaussian is cut at `reach` bandwidths.
+        A Gaussian is cut at `reach` bandwidths. Without `halves` or a gap, the left part is empty.
         """
         x, h = queries.x + queries.offset, queries.h
         behind = ahead = reach * h
@@ -63,7 +65,7 @@ class Window:
             ahead = np.minimum(ahead, self.period * (1 - OPPOSITE))
         start, stop = points.first_above(x, -behind), points.first_above(x, ahead)
         if self.gap is None:
-            middle = points.first_above(x, 0.0)
+            middle = points.first_above(x, 0.0) if halves else start
             return start, middle, middle, stop
         gap = self.gap + rounding_slack(size, self.gap)
         left, right = points.first_above(x, np.nextafter(-gap, -np.inf)), points.first_above(x, gap)
@@ -291,12 +293,13 @@ def window_sums(
     """The sums for k below `powers[0]` of one channel, and below `powers[1]` of another."""
     (m,), top, right = queries.x.shape, powers[0], np.array(window.polynomial or (), float)
     reach = 0.0 if window.polynomial else gaussian_reach(points.mass, top)
+    odd = any(right[1::2].tolist())
     if reach and window.gap is None and (reach + 2) * queries.h[0] < window.period / 2:
         sides = [(_NOWHERE, _NOWHERE, right)]
     else:
-        start, left_stop, right_start, stop = window.edges(points, queries, reach)
+        start, left_stop, right_start, stop = window.edges(points, queries, reach, odd)
         sides = [(start, stop, right)]
-        if window.gap is not None or right[1::2].any():
+        if window.gap is not None or odd:
             left = right * (-1) ** np.arange(len(right))
             sides = [(start, left_stop, left), (right_start, stop, right)]
     width = WIDEST if reach else np.inf if len(right) + top <= 17 else 0.25

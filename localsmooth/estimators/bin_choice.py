@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['most_bins', 'SortedBins', 'choose_bins']
 
-# %% ../../nbs/api/bin_choice.ipynb #36396314
+# %% ../../nbs/api/bin_choice.ipynb #66a892d7
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from localsmooth.estimators.counts import (
     score_sums,
 )
 from .search import Score, Selection, minimise
-from .tuning import Criterion
+from .tuning import Criterion, safeguarded
 from ..inputs import Sample, Table
 from ..polynomials import TIE
 
@@ -114,12 +115,6 @@ def choose_bins(table: Table, ranges: Array, fill: bool, criterion: Criterion) -
     def model(counts: Index) -> GridModel:
         return GridModel(sample, fill, Grid.of_counts(counts.tolist(), ranges, table))
 
-    found = _search(sample, model, ranges, eps, criterion)
-    if not criterion.automatic or is_cross_validation(criterion):
-        return found
-    chosen, loocv = model(found.best), Criterion("LOOCV")
-    if (df := chosen.totals()[1]) < sample.n / 200:
-        return found
-    other = _search(sample, model, ranges, eps, loocv)
-    better = 1.1 * other.scores.min() < loocv(chosen).value
-    return other if better and model(other.best).totals()[1] < df else found
+    # A row alone in its bin has no residual, so no choice can be cleared by its residuals.
+    search = partial(_search, sample, model, ranges, eps)
+    return safeguarded(search, model, criterion, suspect=lambda chosen: True)

@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['kernel_model', 'choose_bandwidth']
 
-# %% ../../nbs/api/kernel_choice.ipynb #68f4d906
+# %% ../../nbs/api/kernel_choice.ipynb #9daa5747
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from .kernel_model import KernelModel
 from .line_model import LineModel
 from .search import Score, Selection, minimise
 from .space_model import SpaceModel
-from .tuning import Criterion, undercharged
+from .tuning import Criterion, safeguarded
 from ..inputs import Sample
 from ..theory.nadaraya_watson import Kernel, StandardKernel
 
@@ -64,13 +65,4 @@ def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
     columns = _distinct(model)
     if len(columns[0]) < model.sample.n:
         model = replace(model, sample=criterion.rows(model.sample))
-    found = _search(model, columns, criterion)
-
-    chosen = replace(model, h=found.best)
-    if criterion.automatic and criterion.name == "AICc" and undercharged(chosen):
-        loocv = Criterion("LOOCV")
-        other = _search(model, columns, loocv)
-        smoother = replace(model, h=other.best).totals()[1] < chosen.totals()[1]
-        if smoother and 1.1 * other.scores.min() < loocv(chosen).value:
-            return other
-    return found
+    return safeguarded(partial(_search, model, columns), lambda h: replace(model, h=h), criterion)

@@ -27,7 +27,12 @@ if TYPE_CHECKING:
 # %% auto #0
 __all__ = ['LineLoess']
 
-# %% ../../nbs/api/loess_line.ipynb #5eef5e83
+# %% ../../nbs/api/loess_line.ipynb #6b5afd34
+def _latest_radii(sample: Sample) -> dict[float, tuple[Array, Index]]:
+    """Room for one span's radii: a search must not keep them all."""
+    return {}
+
+
 def _sorted_rows(sample: Sample) -> Array:
     line = line_of(sample)
     return line.x if len(line.x) == sample.n else line.x.repeat(line.counts.astype(np.intp))
@@ -99,7 +104,13 @@ class LineLoess(WindowedLoess):
 
     @cached_property
     def _solved(self) -> Array:
-        h, flat = self._radii(self.line.x, neighbour_count(self.span, self.sample.n))
+        # Robust rounds change the weights but not the windows.
+        latest = self.sample.cached(_latest_radii)
+        if (found := latest.get(self.span)) is None:
+            found = self._radii(self.line.x, neighbour_count(self.span, self.sample.n))
+            latest.clear()
+            latest[self.span] = found
+        h, flat = found
         solved = self.line.at_positions(h, *self._settings)
         solved[:, flat] = np.nan
         return solved

@@ -22,8 +22,12 @@ from ..theory.validation import mean_of_others
 # %% auto #0
 __all__ = ['BLOCK_ENTRIES', 'in_blocks', 'Model']
 
-# %% ../../nbs/api/model.ipynb #fdf6cfd9
+# %% ../../nbs/api/model.ipynb #81125e14
 BLOCK_ENTRIES = 2**16  # Small enough for a block's arrays to stay in the processor's cache.
+
+
+def _largest(sample: Sample) -> Array:
+    return abs(sample.X).max(axis=0)
 
 
 def in_blocks(compute: Callable[[Index], Array], count: int, width: int) -> Array:
@@ -119,7 +123,10 @@ class Model:
 
     def _magnitudes(self, queries: Array) -> Array:
         """The size of the numbers whose rounding reaches each query's gaps."""
-        return np.where(np.isinf(self.periods), queries, 2 * (abs(queries) + self.periods))
+        if np.isinf(self.periods).all():
+            return queries
+        wrapped = np.maximum(abs(queries), self.sample.cached(_largest)) + self.periods
+        return np.where(np.isinf(self.periods), queries, 2 * wrapped)
 
     def _apply(self, l: Array) -> Array:
         # Weights sum to one, so an offset in y need cost no digits.

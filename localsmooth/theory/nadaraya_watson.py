@@ -18,8 +18,8 @@ from ..inputs import read_choice
 from .linear import normalise
 
 # %% auto #0
-__all__ = ['KERNELS', 'FAINTEST', 'Kernel', 'StandardKernel', 'read_kernel', 'kernel_weights', 'rounding_slack', 'offsets',
-           'log_kernel', 'leading_bias', 'risk_constants', 'risk_expansion', 'optimal_bandwidth']
+__all__ = ['KERNELS', 'FAINTEST', 'DEEPEST_STEP', 'Kernel', 'StandardKernel', 'read_kernel', 'kernel_weights', 'rounding_slack',
+           'offsets', 'log_kernel', 'leading_bias', 'risk_constants', 'risk_expansion', 'optimal_bandwidth']
 
 # %% ../../nbs/lessons/06_nadaraya_watson.ipynb #daeea0df
 @dataclass(frozen=True)
@@ -135,8 +135,9 @@ def read_kernel(kernel: str | Kernel) -> Kernel:
         raise TypeError("kernel is a bare function: wrap it, as in Kernel(function, radius=1).")
     return KERNELS[read_choice(kernel, "kernel", KERNELS)]
 
-# %% ../../nbs/lessons/06_nadaraya_watson.ipynb #a62d612c
+# %% ../../nbs/lessons/06_nadaraya_watson.ipynb #7e450b31
 FAINTEST = 500  # Weights below exp(-FAINTEST) of the largest count as zero.
+DEEPEST_STEP = FAINTEST / 5  # A polynomial fit caps steps in log weight here, so that four count.
 
 # %% ../../nbs/lessons/06_nadaraya_watson.ipynb #29721e15
 def kernel_weights(log_k: Array, w: Array) -> Array:
