@@ -131,7 +131,7 @@ def _unrolled(X: Array, values: Array, x: Array, window: Window) -> tuple[Array,
     return X, values, x
 
 # %% ../../nbs/engine/plane.ipynb #1f24f7b9
-PAIRS_PER_CELL = 12_000  # A cell's series cost as much as summing this many pairs.
+PAIRS_PER_CELL = 40_000  # A cell's series cost as much as summing this many pairs.
 QUERIES_PER_CELL = 150  # Or as evaluating them at this many queries.
 
 

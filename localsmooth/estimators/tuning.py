@@ -131,8 +131,9 @@ def read_criterion(value: Any, argument: str, table: Table) -> Criterion | None:
 # %% ../../nbs/api/tuning.ipynb #c76fadd0
 def without_copies(sample: Sample) -> Sample:
     """One of each repeated row, if chance cannot explain the repeats; otherwise the sample."""
-    if len(np.unique(sample.X[:, 0])) > 0.98 * sample.n:
-        return sample
+    for values in (sample.y, sample.X[:, 0]):
+        if np.count_nonzero(np.diff(np.sort(values))) >= 0.98 * sample.n:
+            return sample
     order = np.lexsort([sample.y, *sample.X.T])
     X, y = sample.X[order], sample.y[order]
     new_x = np.append(True, (X[1:] != X[:-1]).any(axis=1))
