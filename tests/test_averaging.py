@@ -108,7 +108,6 @@ def test_neighbours_hold_across_many_blocks(d):
         ls.Regressogram(12, (0, 1), "mean"),
         ls.Partition(sign_cells, "mean"),
     ],
-    ids=repr,
 )
 def test_leave_one_out_is_a_true_refit(estimator, d, design):
     X, y, w = draw(design, 24, d, "mild")
@@ -120,7 +119,7 @@ def test_leave_one_out_is_a_true_refit(estimator, d, design):
 CRITERIA = ["aicc", "gcv", "loocv", ls.BlockCV(0.1), ls.BlockCV(0.55)]
 
 
-@pytest.mark.parametrize("criterion", CRITERIA, ids=str)
+@pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("weights", ["equal", "mild"])
 @pytest.mark.parametrize("design", ["uniform", "rounded twice"])
 @pytest.mark.parametrize(
@@ -172,7 +171,7 @@ def test_invariance(kind, d, design):
     close(pickle.loads(pickle.dumps(fit)).predict(X), fit.fitted_)
 
 
-@pytest.mark.parametrize("criterion", ["auto", "gcv", "loocv", ls.BlockCV(1)], ids=str)
+@pytest.mark.parametrize("criterion", ["auto", "gcv", "loocv", ls.BlockCV(1)])
 @pytest.mark.parametrize("kind", [ls.KNNRegressor, ls.Regressogram])
 def test_nothing_to_smooth(kind, criterion):
     close(kind(criterion).fit(np.arange(20), np.full(20, 0.1)).predict([3.3]), 0.1)
@@ -249,7 +248,6 @@ def test_small_fits_load_no_compiler():
         ls.Regressogram(3, empty="mean"),
         ls.Partition(np.round, "mean"),
     ],
-    ids=repr,
 )
 def test_scikit_learn_checks(estimator):
     expected = {"check_fit1d": "One predictor may be given as a vector."}

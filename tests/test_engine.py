@@ -46,10 +46,14 @@ def assert_exact(found, expected, scale=1.0):
 def test_everything_equals_the_definition(design, kernel):
     rng = np.random.default_rng([list(DESIGNS).index(design), list(ls.KERNELS).index(kernel)])
     for degree, h in zip(rng.permutation(4), [0.002, 0.03, 0.2, 30]):
-        fast, slow, queries = models(design, 520, h, kernel, int(degree), weighted=rng.random() < 0.4)
+        fast, slow, queries = models(
+            design, 520, h, kernel, int(degree), weighted=rng.random() < 0.4
+        )
         noise = rng.random(520)
         assert_exact(fast.predict(queries) - 1e4, slow.predict(queries) - 1e4)
-        np.testing.assert_allclose(fast.variance(queries, noise), slow.variance(queries, noise), 1e-8)
+        np.testing.assert_allclose(
+            fast.variance(queries, noise), slow.variance(queries, noise), 1e-8
+        )
         assert_exact(fast.in_sample[0] - 1e4, slow.in_sample[0] - 1e4)
         assert_exact(fast.in_sample[1], slow.in_sample[1])
         assert_exact(fast.left_out() - 1e4, slow.left_out() - 1e4)

@@ -175,7 +175,6 @@ def test_cells_see_dates_and_cannot_change_the_data():
         (ls.Partition(lambda X: 0), "one label"),
         (ls.Partition(lambda X: X * np.nan), "every row"),
     ],
-    ids=repr,
 )
 def test_bad_parameters(estimator, message):
     with pytest.raises((ValueError, TypeError), match=message):
