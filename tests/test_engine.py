@@ -113,3 +113,33 @@ def test_an_early_stop_still_finds_a_faint_fine_ripple():
     x = rng.random(50_000)
     y = np.sin(3 * x) + 0.1 * np.sin(3000 * x) + rng.normal(0, 0.3, len(x))
     assert ls.smooth(x, y).bandwidth_ < 1 / 3000
+
+
+@pytest.mark.parametrize("n", [900, 40_000])
+def test_extreme_queries_units_and_a_constant_column(n):
+    rng = np.random.default_rng(0)
+    x = np.sort(rng.random(n))
+    y = np.sin(9 * x) + rng.normal(0, 0.3, n)
+    fit = ls.smooth(x, y)
+    assert_exact(fit.predict([-1e300, -1e17, 1e17, 1e300]), y[[0, 0, -1, -1]])
+    for unit in (1e-120, 1e120):
+        assert ls.smooth(x, y * unit).bandwidth_ == fit.bandwidth_
+    assert_exact(ls.smooth(np.full(n, 2.0), y).predict([2, 3]), y.mean())
+
+
+def test_quick_fits_serve_any_scale_of_noise_and_weights(monkeypatch):
+    fast, _, _ = models("uniform", 5000, 0.01, "gaussian", 1)
+    queries = np.linspace(0.3, 0.9, 50)[:, None]
+    expected = fast.variance(queries, np.ones(5000))
+    w = np.where(fast.sample.X[:, 0] == fast.sample.X.min(), 1e9, 1)
+    lopsided = replace(fast, sample=Sample(fast.sample.X, fast.sample.y, w / w.mean()))
+    monkeypatch.delattr(Line, "careful")
+    np.testing.assert_allclose(fast.variance(queries, np.full(5000, 1e-20)), 1e-20 * expected)
+    assert_exact(lopsided.predict(queries) - 1e4, fast.predict(queries) - 1e4)
+
+
+def test_repeats_of_a_phase_are_one_point_for_any_kernel():
+    x, y = np.arange(400) * 24 + 0.1, np.random.default_rng(0).random(400)
+    cosine = ls.Kernel(lambda u: np.cos(np.pi * u / 2), radius=1)
+    fit = ls.LocalPolynomial(0.15, cosine, period=24, degree=2, stabilize=False).fit(x, y)
+    assert_exact(fit.predict([0.12]), y.mean())

@@ -148,6 +148,17 @@ class Pyramid:
         return float(self.values[0, : len(self.x)].sum())
 
     @cached_property
+    def scales(self) -> list[tuple[float, float]]:
+        """For each channel, its total size, and that in units of a typical point's."""
+        scales = []
+        for values in self.values[:, : len(self.x)]:
+            some = abs(values[:: 1 + len(values) // 64])
+            total = max(abs(float(values.sum())), float(some.max()))
+            typical = np.sort(some)[len(some) // 2] or total / len(values) or 1
+            scales.append((total, total / typical))
+        return scales
+
+    @cached_property
     def spread_out(self) -> NDArray[np.bool_]:
         """Whether each node's weight is spread well enough across it to pin down a cubic."""
         moments = self.values[0, len(self.x) :].reshape(-1, PROXIES) @ chebyshev.chebvander(

@@ -54,8 +54,7 @@ def scattered(
     if partial := (high - low) * scale >= most:
         low, high = np.quantile(x[:: 1 + len(x) // 4096], [0.002, 0.998])
     # Cells must also be no wider than the data, or the proxies would blur a narrow sample.
-    scale = max(scale, 32 / (high - low)) if high > low else np.inf
-    if not (high - low) * scale < most:
+    if high == low or (high - low) * (scale := max(scale, 32 / (high - low))) >= most:
         return None
     cells, channels, none = int((high - low) * scale) + 1, 1 if y is None else 2, np.empty(0)
 

@@ -278,9 +278,9 @@ class Sums(NamedTuple):
     sizes: Array
 
 
-def gaussian_reach(mass: float, powers: int) -> float:
-    """The bandwidths beyond which `mass` × K(u) uᵏ is below 10⁻¹⁴."""
-    return min(math.sqrt(2 * (math.log(max(mass, 1)) + 33 + 2.4 * (powers - 1))), 12.5)
+def gaussian_reach(rows: float, powers: int) -> float:
+    """The bandwidths beyond which `rows` × K(u) uᵏ is below 10⁻¹⁴."""
+    return min(math.sqrt(2 * (math.log(max(rows, 1)) + 33 + 2.4 * (powers - 1))), 12.5)
 
 
 def window_sums(
@@ -292,7 +292,8 @@ def window_sums(
 ) -> Sums:
     """The sums for k below `powers[0]` of one channel, and below `powers[1]` of another."""
     (m,), top, right = queries.x.shape, powers[0], np.array(window.polynomial or (), float)
-    reach = 0.0 if window.polynomial else gaussian_reach(points.mass, top)
+    mass, rows = points.scales[channels[0]]
+    reach = 0.0 if window.polynomial else gaussian_reach(rows, top)
     odd = any(right[1::2].tolist())
     if reach and window.gap is None and (reach + 2) * queries.h[0] < window.period / 2:
         sides = [(_NOWHERE, _NOWHERE, right)]
@@ -311,7 +312,7 @@ def window_sums(
         cover = points.cover(runs[1, :count], runs[2, :count], width * queries.h[runs[0, :count]])
         _add_sums(
             points.base, points.offset, points.values[channels[0]], points.values[channels[1]],
-            *cover, runs[0, : count + 1], *queries, start, stop, polynomial, tails, points.mass,
+            *cover, runs[0, : count + 1], *queries, start, stop, polynomial, tails, mass,
             top, sums,
         )  # fmt: skip
     return Sums(sums[top : 2 * top], sums[2 * top :], sums[:top])

@@ -91,7 +91,8 @@ def noise_floor(line: Line) -> float:
     n = len(line.x)
     size = max(int(np.sqrt(n) / 12), 4)
     channels, out = line.points.values[:, :n], np.empty((n // size, 3))
-    _block_noise(line.x, line.y, channels[0], channels[line.channels[2]], size, out)
+    unit = line.squares / n or 1  # In the data's own units, fourth powers could overflow.
+    _block_noise(line.x, line.y / unit**0.5, channels[0], channels[line.channels[2]], size, out)
     fine, squares, blocks = np.nan_to_num(out).T
     # Against the RSS, the fine sum has a variance of 17/9 σ⁴ a term, whose square has mean 3σ⁴.
     fine_margin = 2.5 * np.sqrt(17 / 27 * squares.sum())
@@ -99,4 +100,4 @@ def noise_floor(line: Line) -> float:
     blocks = np.minimum(blocks, fine * np.exp(5 / np.sqrt(size)))
     if blocks.sum() < fine.sum() + fine_margin:
         floor = max(floor, blocks.sum() - 2.5 * np.sqrt(4 * (blocks**2).sum() / size / (size - 2)))
-    return max(line.within + floor, 0)
+    return max(line.within + unit * floor, 0)

@@ -79,6 +79,9 @@ class LineModel(KernelModel):
     def predict(self, queries: Array) -> Array:
         if self.small(len(queries)):
             return super().predict(queries)
+        queries = queries.clip(
+            -1e100 * self._settings[0], 1e100 * self._settings[0]
+        )  # Keeps u² finite.
         if self._proxies:
             return self._predict_unsorted(queries[:, 0], *self._proxies) * self.factorial
         return self.line.fit(queries[:, 0], *self._settings) * self.factorial
