@@ -17,7 +17,9 @@ def error(X, queries, result):
     X, queries = X.reshape(len(X), -1), queries.reshape(len(queries), -1)
     spots = np.append(spot_checks(len(values), 20), values.argmax())
     exact = np.array([bell(X - point, h).prod(axis=1).mean() for point in queries[spots]])
-    return relative_error(values[spots], exact, exact.max())
+    # With a far outlier the grid can miss the peak altogether.
+    peak = max(exact.max(), bell(X - np.median(X, axis=0), h).prod(axis=1).mean())
+    return relative_error(values[spots], exact, peak)
 
 
 def wide_grid(x, size):

@@ -14,6 +14,8 @@ def local_linear(x, y, h, query):
     exponent = -0.5 * ((x - query) / h) ** 2
     k = np.exp(exponent - exponent.max())
     k /= k.sum()
+    # In a gap one point has nearly all the weight, and only distances from it keep their digits.
+    query, x = query - x[k.argmax()], x - x[k.argmax()]
     centre = k @ x
     with np.errstate(all="ignore"):
         l = k * (1 + (query - centre) * (x - centre) / (k @ (x - centre) ** 2))

@@ -84,7 +84,7 @@ import numpy as np
 start = time.perf_counter()
 import localsmooth as ls
 if n := int(sys.argv[1]):
-    x, noise = np.random.default_rng(0).random((2, n))
+    x, noise = np.random.default_rng(0).lognormal(size=(2, n))  # Its tail needs every routine.
     start = time.perf_counter()
     ls.smooth(x, np.sin(12 * x) + noise).predict(x[:401])
 print(time.perf_counter() - start, *{"numba", "matplotlib", "ipywidgets"} & set(sys.modules))
