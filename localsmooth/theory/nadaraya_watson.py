@@ -35,6 +35,13 @@ class Kernel:
     name : str, default="custom"
         Shown in summaries.
 
+    Attributes
+    ----------
+    variance, roughness : float
+        σ_K² = ∫ u² K(u) du, and ∫ K(u)² du.
+    efficiency : float
+        Relative to the Epanechnikov kernel.
+
     Examples
     --------
     >>> cosine = Kernel(lambda u: np.cos(np.pi * u / 2), radius=1, name="cosine")
