@@ -1,0 +1,53 @@
+"""Pickle a fit of every kind with its answers: `python tests/stored/store.py VERSION`.
+
+Run it on a release whose pickles differ from the last stored ones, and keep the older files.
+"""
+
+import lzma
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import localsmooth as ls
+
+
+def answers(fit, queries):
+    """What must not change when a fit is opened by a later release."""
+    if hasattr(fit, "pdf"):
+        return np.append(fit.pdf(queries), fit.logpdf(queries))
+    if isinstance(fit, ls.VarianceFunction):
+        return fit.predict(queries)
+    return np.concatenate([fit.predict(queries), fit.standard_error(queries), [fit.df_]])
+
+
+def fits():
+    rng = np.random.default_rng(0)
+    for n, d in (60, 1), (600, 1), (60, 2):
+        X, w = rng.integers(0, 4096, (n, d)) / 4096, rng.integers(1, 3, n)
+        y = np.sin(6 * X).sum(axis=1) + rng.normal(0, 0.3, n)
+        for estimator in [
+            ls.LocalPolynomial(),
+            ls.LocalPolynomial(ls.BlockCV(0.01), "tricube", degree=2),
+            ls.NadarayaWatson(0.1, period=1),
+            ls.LocalAverage(0.3),
+            ls.Loess(0.5, robust=2),
+            ls.KNNRegressor(),
+            ls.Regressogram(empty="mean"),
+            ls.Partition(np.round),
+            ls.LeastSquares(2),
+            ls.VarianceFunction(),
+            ls.VarianceFunction(smoother=ls.LocalPolynomial(0.3)),
+        ]:
+            yield estimator.fit(X, y, w if n > 100 else None), X[:5]
+        for estimator in ls.KDE(), ls.KDE(0.2, "biweight", (0, 1)), ls.Histogram():
+            yield estimator.fit(X), X[:5]
+    days = np.datetime64("2020-01-01") + np.arange(60)
+    yield ls.smooth("day", "y", data={"day": days, "y": y}), days[:5]
+
+
+if __name__ == "__main__":
+    stored = [(fit, queries, answers(fit, queries)) for fit, queries in fits()]
+    path = Path(__file__).with_name(f"{sys.argv[1]}.pickle.xz")
+    path.write_bytes(lzma.compress(pickle.dumps(stored, protocol=4)))
