@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # %% auto #0
-__all__ = ['Array', 'Index', 'SECOND', 'is_missing', 'plain_array', 'Column']
+__all__ = ['Array', 'Index', 'SECOND', 'is_missing', 'is_series', 'is_frame', 'plain_array', 'Column']
 
 # %% ../nbs/support/columns.ipynb #d7580ba9
 Array = NDArray[np.float64]
@@ -49,10 +49,19 @@ def _from_objects(values: NDArray[Any], argument: str) -> tuple[NDArray[Any], bo
         ) from None
 
 
+def is_series(values: Any) -> bool:
+    # Asking narwhals about an array takes longer than a small fit can spare.
+    return not isinstance(values, np.ndarray) and nw.dependencies.is_into_series(values)
+
+
+def is_frame(values: Any) -> bool:
+    return not isinstance(values, np.ndarray) and nw.dependencies.is_into_dataframe(values)
+
+
 def plain_array(values: Any, argument: str) -> tuple[NDArray[Any], bool]:
     """One column as a NumPy array, and whether it had a time zone (it is then in UTC)."""
     zoned = False
-    if nw.dependencies.is_into_series(values):
+    if is_series(values):
         series = nw.from_native(values, series_only=True)
         if zoned := getattr(series.dtype, "time_zone", None) is not None:
             series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)

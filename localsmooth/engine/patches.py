@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['RUN', 'interpolation', 'evaluate', 'shares', 'spread']
 
-# %% ../../nbs/engine/patches.ipynb #a792734b
+# %% ../../nbs/engine/patches.ipynb #1a256c8d
 from functools import cache
 
 import numpy as np
+from .compiling import compiled
+from ..workers import in_parallel
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from ..columns import Array, Index
-from .threads import compiled, in_parallel
 
 # %% ../../nbs/engine/patches.ipynb #36b69216
 @cache

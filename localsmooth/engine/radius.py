@@ -5,45 +5,49 @@
 # %% auto #0
 __all__ = ['nearest_radii']
 
-# %% ../../nbs/engine/radius.ipynb #b9f01e43
+# %% ../../nbs/engine/radius.ipynb #c32e0707
 import numpy as np
 
 from ..columns import Array, Index
-from .threads import compiled
+from .compiling import compiled
+from ..workers import in_parallel, spans
 
-# %% ../../nbs/engine/radius.ipynb #99f54478
+# %% ../../nbs/engine/radius.ipynb #676a0a2b
 @compiled
+def _sweep(x: Array, queries: Array, q: Index, starts: Index, stops: Index, radii: Array) -> None:
+    first = max(np.searchsorted(x, queries[0]) - q[0] // 2, 0)
+    query, start, skip = 0.0, 0, 0
+
+    def gap(rank: int) -> float:
+        return x[np.uint64(rank + skip if rank >= start else rank)] - query
+
+    for i in range(len(queries)):
+        count, j = q[min(i, len(q) - 1)], min(i, len(starts) - 1)
+        query, start, skip = queries[i], starts[j], stops[j] - starts[j]
+        last_first = len(x) - skip - count
+        if last_first < 0:
+            radii[i] = np.nan
+            continue
+
+        first = min(first, last_first)
+        while first > 0 and -gap(first - 1) < gap(first - 1 + count):
+            first -= 1
+        while first < last_first and gap(first + count) <= -gap(first):
+            first += 1
+        radii[i] = max(-gap(first), gap(first + count - 1))
+
+
 def nearest_radii(x: Array, queries: Array, q: Index, starts: Index, stops: Index) -> Array:
     """Each query's distance to its q-th nearest x, less `x[start:stop]`; NaN if too few are left.
 
     Both x and the queries are sorted. A block is empty or holds its query. The last three
     arguments have one entry per query, or a single one for all.
     """
-    radii, first = np.empty(len(queries)), 0
-    for i, query in enumerate(queries):
-        count, j = q[min(i, len(q) - 1)], min(i, len(starts) - 1)
-        start, skip = starts[j], stops[j] - starts[j]
-        last_first = len(x) - skip - count
-        if last_first < 0:
-            radii[i] = np.nan
-            continue
-        first = min(first, last_first)
-        while (
-            first > 0
-            and query - _kept(x, first - 1, start, skip)
-            < _kept(x, first - 1 + count, start, skip) - query
-        ):
-            first -= 1
-        while first < last_first and _kept(x, first + count, start, skip) - query <= query - _kept(
-            x, first, start, skip
-        ):
-            first += 1
-        radii[i] = max(
-            query - _kept(x, first, start, skip), _kept(x, first + count - 1, start, skip) - query
-        )
+    radii = np.empty(len(queries))
+
+    def sweep(s: slice) -> None:
+        each = [values[s] if len(values) > 1 else values for values in (q, starts, stops)]
+        _sweep(x, queries[s], each[0], each[1], each[2], radii[s])
+
+    in_parallel(sweep, spans(len(queries), 2**17))
     return radii
-
-
-@compiled
-def _kept(x: Array, rank: int, start: int, skip: int) -> float:
-    return x[rank + skip if rank >= start else rank]

@@ -184,7 +184,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     @property
     def fitted_(self) -> Array:
         model = self._fitted_model
-        fitted = self._per_row(model.in_sample[0], lambda rows: model.predict(self._table.X[rows]))
+        fitted = self._per_row(model.fitted, lambda rows: model.predict(self._table.X[rows]))
         return self._fill(fitted, self._mean)
 
     @property

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['kernel_model', 'choose_bandwidth']
 
-# %% ../../nbs/api/kernel_choice.ipynb #9daa5747
+# %% ../../nbs/api/kernel_choice.ipynb #ff7d3341
 import sys
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from ..columns import Array
-from .bandwidths import RUNG, bandwidth_lattice
+from .bandwidths import RUNG, bandwidth_lattice, bulk
 from .column_search import search_columns
 from .kernel_model import KernelModel
 from .line_model import LineModel
@@ -41,9 +41,15 @@ def _distinct(model: KernelModel) -> list[Array]:
     return [np.unique(x) for x in model.sample.X.T]
 
 
+def _prepare(model: LineModel, spread: float, likely: Array) -> None:
+    """Score together the bandwidths that are cheap, and that a search seldom stops above."""
+    finest = spread / (30 * model.sample.n ** (1 / 3)) if model.noise_floor() else 0
+    model.prepare(likely[likely >= finest].tolist())
+
+
 def _search(model: KernelModel, columns: list[Array], criterion: Criterion) -> Selection:
     def score(h: Array) -> Score:
-        return criterion(replace(model, h=h))
+        return criterion(model.at(h))
 
     kernel, count = model.kernel, len(columns[0])
     if len(columns) > 1:
@@ -55,7 +61,10 @@ def _search(model: KernelModel, columns: list[Array], criterion: Criterion) -> S
         rung, beam = min(max(count // 50, 4), RUNG), 10 if count <= 5000 else 2
     least = 0 if criterion.width is None else criterion.width[0] / min(kernel.radius, 4)
     candidates, ladder = bandwidth_lattice(columns[0], kernel, rung, least)
-    return minimise(score, candidates[:, None], ladder, beam, "bandwidth", criterion.name)
+    prepare = None
+    if isinstance(model, LineModel) and criterion.name in ("AICc", "GCV"):
+        prepare = partial(_prepare, model, bulk(columns[0]))
+    return minimise(score, candidates[:, None], ladder, beam, "bandwidth", criterion.name, prepare)
 
 # %% ../../nbs/api/kernel_choice.ipynb #d000d931
 def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
@@ -65,4 +74,4 @@ def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
     columns = _distinct(model)
     if len(columns[0]) < model.sample.n:
         model = replace(model, sample=criterion.rows(model.sample))
-    return safeguarded(partial(_search, model, columns), lambda h: replace(model, h=h), criterion)
+    return safeguarded(partial(_search, model, columns), model.at, criterion)

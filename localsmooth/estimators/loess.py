@@ -42,7 +42,7 @@ def made_robust(model: LoessModel, iterations: int) -> LoessModel:
     """The model after so many rounds of weighting rows by their residuals."""
     y, model = model.sample.y, replace(model, iterations=iterations)
     for _ in range(iterations):
-        residuals = y - model.in_sample[0]
+        residuals = y - model.fitted
         if not (scale := residual_scale(residuals, y)):
             break
         model = replace(model, robustness=bisquare(residuals, scale))

@@ -58,7 +58,7 @@ class LoessModel(KernelModel):
             return l * self.factorial
         return stabilized(l * noise, k * noise) / noise if self.stabilize else l
 
-    @property
+    @cached_property
     def row_weights(self) -> Array:
         """The sample's weights times the robustness weights."""
         return self.sample.w if self.robustness is None else self.sample.w * self.robustness

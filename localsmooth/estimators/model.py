@@ -82,6 +82,11 @@ class Model:
         fitted, leverage = self._blocks(both, self.sample.X).T
         return fitted, leverage
 
+    @property
+    def fitted(self) -> Array:
+        """The fitted values alone, which some models have for less."""
+        return self.in_sample[0]
+
     @cached_property
     def norms(self) -> Array:
         """‖l(xᵢ)‖² of each row."""

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['MOST_LISTED', 'FIRST_BATCH', 'TreeScores', 'choose_k']
 
-# %% ../../nbs/api/neighbour_choice.ipynb #b344259f
+# %% ../../nbs/api/neighbour_choice.ipynb #9623180b
 from functools import partial
 
 import numpy as np
 
 from ..columns import Array, Index
 from ..engine.neighbour_tree import NeighbourTree, Sums
+from ..engine.ordering import ranges
 from .cell_model import block_reach, ratio, site_sums, sites_of
 from localsmooth.estimators.counts import (
     centred,
@@ -55,9 +56,7 @@ def _without_row(sample: Sample, own: Index, sums: Sums) -> tuple[Array, Array |
     sites, y = sample.cached(sites_of), sample.cached(centred)[1]
     counts = sites.counts[own]
     place = np.repeat(np.arange(len(own)), counts)
-    rows = sites.order[
-        (sites.starts[own] - np.cumsum(counts) + counts)[place] + np.arange(len(place))
-    ]
+    rows = sites.order[ranges(sites.starts[own], counts)]
 
     def squares_of(i: Index) -> Array:
         mass, total = (values[rows[i], None] for values in sample.cached(others_at_site))

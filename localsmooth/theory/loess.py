@@ -64,7 +64,10 @@ def column_scale(column: Array) -> float:
 # %% ../../nbs/lessons/12_loess.ipynb #6cfb0a5a
 def residual_scale(residuals: Array, y: Array) -> float:
     """M, the median absolute residual; zero if it is no more than the rounding of a fit to y."""
-    scale, level = np.median(np.abs(residuals)), y.mean()
+    # The lower half and the middle are enough for a median, and far quicker than a sort.
+    sizes, half, level = np.abs(residuals), len(y) // 2, y.mean()
+    sizes.partition(half)
+    scale = (sizes[: len(y) - half].max() + sizes[half]) / 2
     return float(scale) if scale > 1e-11 * np.abs(y - level).mean() + 8 * TIE * abs(level) else 0.0
 
 
