@@ -164,7 +164,7 @@ class Pyramid:
         source, group = (self.levels[level - 1], 2 * PROXIES) if level else (0, self.leaf)
         shared = (self.x, self.base, self.offset, self.values, source, self.levels[level], group)
         in_parallel(
-            lambda s: _condense(*shared, self.leaf << level, s.start, s.stop), spans(count, 2048)
+            lambda s: _condense(*shared, self.leaf << level, s.start, s.stop), spans(count, 512)
         )
 
     @cached_property
