@@ -13,10 +13,12 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 
 import localsmooth as ls
-from localsmooth.engine import space
+from localsmooth.engine import space, strips
+from localsmooth.engine.window_moments import Queries, Window, basis_of, plain_moments
 from localsmooth.estimators.kernel_model import KernelModel
 from localsmooth.estimators.space_model import SpaceModel
 from localsmooth.inputs import Sample
+from localsmooth.polynomials import monomials
 from localsmooth.theory.nadaraya_watson import KERNELS, log_kernel, offsets
 
 matplotlib.use("agg")
@@ -109,6 +111,53 @@ def test_many_columns(d, h):
 def test_rows_on_the_edge_of_the_window(kernel):
     X, y = draw("tied", 3000)
     assert_exact(*models(X, y, 0.1, kernel))
+
+
+COMPACT = [name for name in KERNELS if name != "gaussian"]
+
+
+@pytest.fixture
+def every_strip(monkeypatch):
+    """Sweep even the strips that are too small to repay it."""
+
+    def occupied(across, up, heads, *costs):
+        return np.flatnonzero(across[heads[1:] - 1, -1] > across[heads[:-1], 0])
+
+    monkeypatch.setattr(strips, "_worth_sweeping", occupied)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("kernel", COMPACT)
+def test_compact_kernels_in_two_columns(design, kernel, every_strip):
+    rng = np.random.default_rng([list(DESIGNS).index(design), COMPACT.index(kernel)])
+    X, y = draw(design, 1200)
+    h, degree = rng.choice([0.1, 0.3, 5], 2), int(rng.integers(3))
+    assert_exact(*models(X, y + 1e4, h, kernel, degree))
+
+
+@pytest.mark.parametrize("design", ["uniform", "lognormal", "clumped", "tied", "epoch"])
+@pytest.mark.parametrize("kernel", COMPACT)
+@pytest.mark.parametrize(("power", "period"), [(1, np.inf), (2, np.inf), (1, 1.0)])
+def test_strips_keep_within_their_error_bound(design, kernel, power, period, every_strip):
+    X, y = draw(design, 20_000)
+    X = X - X.min(axis=0) if period < np.inf else X
+    values = np.random.default_rng(3).lognormal(size=len(X)) * np.stack([y**0, np.sin(y)])
+    window = Window(np.array([0.1, 0.3]), KERNELS[kernel], np.array([period, np.inf]), power)
+    at, basis = Queries.at(X[:400]), basis_of(tuple(monomials(2, 2)), 2)
+    fast = strips.strip_moments(X, values, at, window, basis).take(slice(25))
+    slow = plain_moments(X, values, at.take(slice(25))._replace(centre=0 * X[:25]), window, basis)
+    miss = np.abs(fast.sums - slow.sums * np.exp(slow.top))
+    assert np.median(fast.error[0] / fast.sums[0]) < 1e-7
+    assert (miss <= np.concatenate([fast.error, fast.error[: len(basis.terms)]]) + 1e-25).all()
+
+
+def test_a_grid_stretched_by_an_outlier_needs_no_tree(monkeypatch):
+    X, _ = draw("outlier", 5000)
+    side = np.append(np.linspace(-0.5, 1.5, 9), np.linspace(10, 9e5, 50))
+    grid = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
+    exact = [np.exp(-50 * ((X - x) ** 2).sum(axis=1)).mean() / (0.02 * np.pi) for x in grid]
+    monkeypatch.delattr(space.Space, "tree")
+    assert_allclose(ls.KDE(0.1).fit(X).pdf(grid), exact, rtol=0, atol=1e-10)
 
 
 @pytest.mark.parametrize("scale", [1e-100, 1e-9, 1e100])

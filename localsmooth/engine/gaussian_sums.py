@@ -190,7 +190,7 @@ def gaussian_sums(
     reach = min(math.sqrt(2 * (math.log(max(rows, 1)) + 33 + 2.4 * (top - 1))), 12.5)
     parts = [(_NOWHERE, _NOWHERE)]
     if window.gap is not None or (reach + 2) * h[0] >= window.period / 2:
-        start, left_stop, right_start, stop = window.edges(points, queries, reach)
+        start, left_stop, right_start, stop = window.edges(points.x, queries, reach)
         parts = [(start, stop)] if window.gap is None else [(start, left_stop), (right_start, stop)]
     values = points.values[channels[0]], points.values[channels[1]]
     for start, stop in parts:

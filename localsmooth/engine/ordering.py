@@ -56,7 +56,7 @@ def rising_order(x: Array) -> tuple[Index, Array]:
         order = np.argsort(x)
         return order, x[order]
     keys, last_bits = np.empty(len(x), np.int64), (1 << len(x).bit_length()) - 1
-    origin = np.median(x[:: len(x) // 64])  # An offset would use up the bits that are left.
+    origin = np.sort(x[:: len(x) // 64])[32]  # An offset would use up the bits that are left.
 
     def pack(s: slice) -> None:
         with np.errstate(over="ignore"):

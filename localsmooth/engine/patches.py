@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['RUN', 'interpolation', 'evaluate', 'shares', 'spread']
 
-# %% ../../nbs/engine/patches.ipynb #1a256c8d
+# %% ../../nbs/engine/patches.ipynb #ed7f536f
 from functools import cache
 
 import numpy as np
-from .compiling import compiled
-from ..workers import in_parallel
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from ..columns import Array, Index
+from .arithmetic import load, registers, store
+from .compiling import compiled
+from ..workers import in_parallel
 
 # %% ../../nbs/engine/patches.ipynb #36b69216
 @cache
@@ -28,12 +29,20 @@ RUN = 64
 
 @compiled
 def _chebyshev(X: Array, rows: Index, boxes: Array, b: int, j: np.intp, out: Array) -> None:
+    """Write the first row of `out` times Tₚ of column j to row p."""
     centre, scale = boxes[b, 0, j], boxes[b, 1, j]
     for i in range(len(rows)):
-        out[1, i] = (X[rows[i], j] - centre) * scale
-    for p in range(2, len(out)):
-        for i in range(RUN):
-            out[p, i] = 2 * out[1, i] * out[p - 1, i] - out[p - 2, i]
+        out[1, i] = (X[np.uint64(rows[i]), j] - centre) * scale
+    for i in range(0, RUN, 16):  # Four recurrences at once, since each step waits for the last.
+        t, old, new = registers(), registers(), registers()
+        for k in range(4):
+            place = load(out, RUN + i + 4 * k)
+            t[k], old[k] = place + place, load(out, i + 4 * k)
+            new[k] = place * old[k]
+        for p in range(1, len(out)):
+            for k in range(4):
+                store(out, p * RUN + i + 4 * k, new[k])
+                old[k], new[k] = new[k], t[k] * new[k] - old[k]
 
 
 @compiled
@@ -41,20 +50,16 @@ def _spread(
     X: Array, values: Array, rows: Index, starts: Index, stops: Index, boxes: Array, out: Array
 ) -> None:
     _, channels, second, first = out.shape
-    across, up = np.ones((first, RUN)), np.ones((second, RUN))
-    weight, weighted, table = np.ones((1, RUN)), np.ones((second, RUN)), np.ones((second, first))
+    across, up, table = np.ones((first, RUN)), np.ones((second, RUN)), np.ones((second, first))
     for b in range(len(starts)):
         for start in range(starts[b], stops[b], RUN):
             run = rows[start : min(start + RUN, stops[b])]
             _chebyshev(X, run, boxes, b, np.intp(0), across)
-            _chebyshev(X, run, boxes, b, np.intp(1), up)
             for c in range(channels):
                 for i in range(RUN):
-                    weight[0, i] = values[c, run[i]] if i < len(run) else 0.0
-                for q in range(second):
-                    for i in range(RUN):
-                        weighted[q, i] = up[q, i] * weight[0, i]
-                np.dot(weighted, across.T, table)
+                    up[0, i] = values[c, np.uint64(run[i])] if i < len(run) else 0.0
+                _chebyshev(X, run, boxes, b, np.intp(1), up)
+                np.dot(up, across.T, table)
                 for q in range(second):
                     for p in range(first):
                         out[b, c, q, p] += table[q, p]

@@ -69,7 +69,7 @@ def _slide(
                 add(same(t), lanes(a, b, a, b) * side, same(abs(a)) * side)
 
         for q in range(np.uint64(q0), np.uint64(q1)):
-            before = max(q, np.uint64(q0 + 1)) - np.uint64(1)
+            before = q - np.uint64(q > np.uint64(q0))
             moves = (
                 (edges[1][before], edges[1][q], edges[2][before], edges[2][q], 1.0),
                 (edges[0][before], edges[0][q], edges[3][before], edges[3][q], -1.0),
@@ -116,7 +116,7 @@ def polynomial_sums(
     degree = len(window.polynomial) + top - 2
     # Each length is compiled apart, so round it up.
     padded = (*map(float, window.polynomial), *[0.0] * (top + 2))[: (degree + 4) & -4]
-    start, left_stop, right_start, stop = edges = window.edges(points, queries, 1)
+    start, left_stop, right_start, stop = edges = window.edges(points.x, queries, 1)
     heads = batches(queries.x + queries.offset, queries.h, start, stop, 0.25, 0.1, 1024)
     firsts = heads[:-1]
     starts = np.column_stack([start[firsts], right_start[firsts]]).ravel()

@@ -93,38 +93,6 @@ def _cover(
         ends[r + 1], room = count, max(room, held)
     return room
 
-
-@compiled
-def _first_above(x: Array, centres: Array, distances: Array, found: Index) -> None:
-    """For each centre, the first i with x[i] − centre > distance, galloping from the one before."""
-    # Each search waits for the one before, so four runs of centres take turns.
-    run, one = (len(centres) + 3) >> 2, np.uint64(1)
-    for turn in range(4 * run):
-        q = np.uint64((turn & 3) * run + (turn >> 2))
-        if q >= np.uint64(len(centres)):
-            continue
-        centre, limit = centres[q], distances[q] if len(distances) > 1 else distances[0]
-        guess = found[q - one] if turn >= 4 else 0
-        at = np.uint64(guess)
-        if 0 < guess < len(x) - 5 and x[at - one] - centre <= limit < x[at + np.uint64(5)] - centre:
-            # A short step forward is the rule, and counting it takes no branch to mispredict.
-            for ahead in range(np.uint64(5)):
-                guess += x[at + ahead] - centre <= limit
-            found[q] = guess
-            continue
-        low, high, step = guess - 1, guess, 1
-        while high < len(x) and x[high] - centre <= limit:
-            low, high, step = high, min(high + step, len(x)), 2 * step
-        while low >= 0 and x[low] - centre > limit:
-            low, high, step = max(low - step, -1), low, 2 * step
-        while high - low > 1:
-            middle = (low + high) >> 1
-            if x[middle] - centre > limit:
-                high = middle
-            else:
-                low = middle
-        found[q] = high
-
 # %% ../../nbs/engine/pyramid.ipynb #dc683700
 class Cover(NamedTuple):
     """Range r is covered by `pieces[ends[r] : ends[r + 1]]`, of at most `room` entries in all."""
@@ -192,12 +160,6 @@ class Pyramid:
         i, j = np.indices((4, 4))
         gram = (moments[:, i + j] + moments[:, abs(i - j)]) / 2
         return np.linalg.det(gram) >= 1e-4 * moments[:, 0] ** 4
-
-    def first_above(self, centres: Array, limit: Array | float) -> Index:
-        """For each centre, how many points have x − centre ≤ limit. Sorted centres are fastest."""
-        found = np.empty(len(centres), np.intp)
-        _first_above(self.x, centres, np.atleast_1d(limit), found)
-        return found
 
     def cover(
         self, starts: Index, stops: Index, widths: Array, around: tuple[Array, Array] | None = None

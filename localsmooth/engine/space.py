@@ -80,11 +80,13 @@ class Space:
             yield self._by_rows
             return
         from localsmooth.engine.plane import SHORTEST_PERIOD, plane_moments
+        from localsmooth.engine.strips import strip_moments
 
-        whole = window.hole is None and at.skip.max() < 0
-        roomy = (window.period >= SHORTEST_PERIOD * window.h).all()
-        if self.d == 2 and not window.kernel.polynomial and whole and roomy:
-            yield partial(plane_moments, self.X)
+        if self.d == 2 and window.hole is None and at.skip.max() < 0:
+            if window.kernel.polynomial and (window.period > 2.01 * window.h).all():
+                yield partial(strip_moments, self.X)
+            elif (window.period >= SHORTEST_PERIOD * window.h).all():
+                yield partial(plane_moments, self.X)
         for complete in (False, True):
             yield partial(self._by_tree, complete=complete)
 

@@ -23,7 +23,8 @@ from localsmooth.theory.nadaraya_watson import (
 )
 
 # %% auto #0
-__all__ = ['Term', 'Mask', 'ROUNDING', 'Basis', 'basis_of', 'Window', 'Queries', 'Moments', 'rounding_error', 'plain_moments']
+__all__ = ['Term', 'Mask', 'ROUNDING', 'Basis', 'basis_of', 'Window', 'Queries', 'Moments', 'unrolled', 'rounding_error',
+           'plain_moments']
 
 # %% ../../nbs/engine/window_moments.ipynb #b19dd286
 Term = tuple[int, ...]
@@ -98,9 +99,31 @@ class Moments(NamedTuple):
     top: Array
     complete: bool  # Every row that the definition sees was summed, one by one.
 
+    @classmethod
+    def unanswered(cls, m: int, basis: Basis, channels: int) -> Moments:
+        """Room for the moments about m queries themselves."""
+        count, d = basis.powers.shape
+        sums = np.zeros((count + (channels - 1) * len(basis.terms), m))
+        return cls(sums, np.full((count, m), np.inf), np.zeros((d, m)), np.zeros(m), False)
+
     def take(self, rows: Index | slice) -> Moments:
         sums, error, centre, top = (part[..., rows] for part in self[:4])
         return Moments(sums, error, centre, top, self.complete)
+
+# %% ../../nbs/engine/window_moments.ipynb #98809a78
+def unrolled(
+    X: Array, values: Array, x: Array, period: Array, reach: Array
+) -> tuple[Array, Array, Array]:
+    """Rows, their values and the queries, for a kernel that sees no further than `reach`."""
+    for j in np.flatnonzero(period < np.inf):
+        X, x, length = X.copy(), x.copy(), period[j]
+        X[:, j] %= length
+        x[:, j] %= length
+        near = np.flatnonzero(np.abs(X[:, j] - length / 2) >= length / 2 - reach[j])
+        images = X[near]
+        images[:, j] -= np.copysign(length, images[:, j] - length / 2)
+        X, values = np.concatenate([X, images]), np.concatenate([values, values[:, near]], axis=1)
+    return X, values, x
 
 # %% ../../nbs/engine/window_moments.ipynb #f3b4f6e8
 ROUNDING = 2e-15

@@ -70,6 +70,9 @@ class _Search:
                 # The first two rungs lie above the knee, where all fits are nearly global.
                 failures = i - max(best, 2)
                 patience = PATIENCE if worse else LONG_PATIENCE if best >= 2 else np.inf
+                # The next rung would be the dearest yet, and its hope rises at least as much again.
+                earlier = self.scores[walked[-2]].hope if i > entry + 1 else hope
+                hope += max(hope - earlier, 0) if earlier > -np.inf else 0
                 spent = hope > least or failures >= patience or (value == np.inf and i >= 2)
                 if worse if i <= entry else spent:
                     break
