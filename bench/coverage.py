@@ -59,6 +59,19 @@ class Coin(Setting):
         return 1.0 * (rng.random(len(x)) < self.truth(x))
 
 
+class Counts(Setting):
+    def respond(self, rng, x):
+        return 1.0 * rng.poisson(self.truth(x))
+
+
+def rate(x):
+    return np.exp(4 * x - 3)
+
+
+def lognormal(rng, x):
+    return (rng.lognormal(size=len(x)) - np.exp(0.5)) / np.sqrt(np.e * (np.e - 1))
+
+
 SETTINGS = {
     "Sine": Setting(sine),
     "Narrow bump": Setting(bump),
@@ -68,6 +81,8 @@ SETTINGS = {
     "Skewed x": Setting(sine, design=lambda rng, n: rng.beta(1, 3, n)),
     "Gap": Setting(sine, design=gapped),
     "0/1 response": Coin(logistic, sd=lambda x: np.sqrt(logistic(x) * (1 - logistic(x)))),
+    "Counts": Counts(rate, sd=lambda x: np.sqrt(rate(x))),
+    "Lognormal noise": Setting(sine, noise=lognormal),
 }
 SMOOTHERS = {
     "smooth": lambda: ls.LocalPolynomial(),

@@ -93,10 +93,7 @@ def _within(sample: Sample, limits: Array) -> Sample:
     inside = ((limits[:, 0] <= sample.X) & (limits[:, 1] >= sample.X)).all(axis=1)
     if not inside.any():
         raise ValueError("The bounds leave out every row: widen them.")
-    if inside.all():
-        return sample
-    w = None if sample.weights is None else sample.w[inside] / sample.w[inside].mean()
-    return Sample(sample.X[inside], None, w)
+    return sample if inside.all() else sample.take(inside)
 
 
 class Histogram(DensityEstimator):

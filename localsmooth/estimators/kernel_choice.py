@@ -72,6 +72,8 @@ def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
     if isinstance(model, LineModel) and "localsmooth.engine.totals" in sys.modules:
         model = replace(model, eager=True)  # The engine is paid for, and quicker at any size.
     columns = _distinct(model)
-    if len(columns[0]) < model.sample.n:
-        model = replace(model, sample=criterion.rows(model.sample))
+    rows = criterion.rows(model.sample, tied=len(columns[0]) < model.sample.n)
+    if rows is not model.sample:
+        model = replace(model, sample=rows)
+        columns = _distinct(model)
     return safeguarded(partial(_search, model, columns), model.at, criterion)

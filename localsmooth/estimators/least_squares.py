@@ -14,7 +14,7 @@ import numpy as np
 from ..columns import Array
 from .base import Built, LinearSmoother
 from .model import Model
-from ..inputs import Sample, Table, read_count
+from ..inputs import Table, read_count
 from ..polynomials import monomials, polynomial_basis
 from ..theory.validation import loo_shortcut
 
@@ -48,9 +48,7 @@ class LeastSquaresModel(Model):
         return y[0] + q @ ((self.sample.w * (y - y[0])) @ self._basis[1])
 
     def _without(self, out: Any) -> LeastSquaresModel:
-        w = self.sample.w[~out]
-        kept = Sample(self.sample.X[~out], self.sample.y[~out], w / w.mean())
-        return LeastSquaresModel(kept, self.degree)
+        return LeastSquaresModel(self.sample.take(~out), self.degree)
 
     def weights(self, queries: Array, w: Array) -> Array:
         if w.ndim == 1:

@@ -11,7 +11,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..columns import Array
 from .bandwidths import STEPS_PER_DOUBLING
@@ -53,12 +52,7 @@ def _without_outliers(sample: Sample, degree: int, fewest: int) -> Sample:
     """The rows that a robust fit keeps, in windows too narrow to mistake a peak for outliers."""
     span = min(max(2 * math.sqrt(sample.n), 4 * fewest) / sample.n, 1)
     robustness = made_robust(loess_model(sample, span, degree, True), 3).robustness
-    return sample if robustness is None else _rows(sample, robustness > 0)
-
-
-def _rows(sample: Sample, kept: NDArray[np.bool_]) -> Sample:
-    w = sample.w[kept]
-    return Sample(sample.X[kept], sample.y[kept], None if sample.weights is None else w / w.mean())
+    return sample if robustness is None else sample.take(robustness > 0)
 
 
 def _typical_block(sample: Sample, width: Array) -> int:
@@ -113,7 +107,7 @@ def _robust_loo_residuals(
         )
     predictions = np.empty(sample.n)
     for i in track(range(sample.n), "Refitting"):
-        others = _rows(sample, np.arange(sample.n) != i)
+        others = sample.take(np.arange(sample.n) != i)
         refit = made_robust(loess_model(others, span, degree, stabilize), iterations)
         predictions[i] = refit.predict(sample.X[[i]])[0]
     return sample.y - predictions
