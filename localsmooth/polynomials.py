@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TIE', 'RANK_TOLERANCE', 'Method', 'monomials', 'polynomial_basis']
 
-# %% ../nbs/support/polynomials.ipynb #fc27fa3f
+# %% ../nbs/support/polynomials.ipynb #10dd442a
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -48,7 +48,19 @@ def _newton_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Array, 
         coefficients[:, p] = np.roll(coefficients[:, p - 1], 1, 1) - root * coefficients[:, p - 1]
     return values, coefficients
 
-# %% ../nbs/support/polynomials.ipynb #88b097ce
+# %% ../nbs/support/polynomials.ipynb #2b141ec7
+def _spanning_rows(projectors: Array) -> Array:
+    """Orthonormal rows, among rows of zeros, that span each projector's range and keep its zeros."""
+    # A trace of a dropped term, left by rounding, would be vast at a query off the data.
+    left, rows = projectors * (np.abs(projectors) > RANK_TOLERANCE), np.zeros_like(projectors)
+    for i in range(count := projectors.shape[1]):
+        # While any direction is left, some diagonal entry is at least 1/count.
+        pivot = left[:, i, i, None]
+        rows[:, i] = left[:, i] / np.sqrt(np.where(pivot > 0.37 / count, pivot, np.inf))
+        left -= rows[:, i, :, None] * rows[:, i, None]
+    return rows
+
+
 def _graded_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Array, Array]:
     """Orthonormal polynomials in several columns, one degree at a time, less the flat directions."""
     (m, n, d), root = gaps.shape, np.sqrt(k)[:, None]
@@ -66,9 +78,8 @@ def _graded_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Array, 
         values[:, i] = values[:, parent] * u[..., j]
         coefficients[:, i] = -centre[:, j, None] * coefficients[:, parent]
         for source, lower in enumerate(terms[: parent + 1]):
-            coefficients[:, i, terms.index(tuple(sorted((*lower, j))))] += coefficients[
-                :, parent, source
-            ]
+            raised = terms.index(tuple(sorted((*lower, j))))
+            coefficients[:, i, raised] += coefficients[:, parent, source]
     # Whatever is done to a polynomial's values is done to its coefficients.
     both = np.concatenate([values, coefficients], axis=2)
     for p in range(1, degree + 1):
@@ -80,14 +91,16 @@ def _graded_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Array, 
             block -= ((block[..., :n] * k[:, None]) @ done[..., :n].mT) @ done
         triangle = np.linalg.qr((block[..., :n] * root).mT, mode="r")
         _, thickness, directions = np.linalg.svd(triangle, full_matrices=False)
-        scale = np.where(thickness > RANK_TOLERANCE, thickness, np.inf)[..., None]
-        kept = directions @ block / scale
-        # With nothing to drop, a rotation would only mix faint directions into strong ones.
-        whole = (thickness > RANK_TOLERANCE).sum(axis=1) == stop - start
-        if whole.any():
-            kept[whole] = np.linalg.inv(triangle[whole]).mT @ block[whole]
-        block[:] = 0
-        block[:, : kept.shape[1]] = kept
+        thick = directions * (thickness > RANK_TOLERANCE)[..., None]
+        if len(flat := np.flatnonzero(thick.any(axis=2).sum(axis=1) < stop - start)):
+            block[flat] = _spanning_rows(thick[flat].mT @ thick[flat]) @ block[flat]
+        # Inner products alone keep a faint term apart from the strong ones; a rotation would not.
+        for i in range(stop - start):
+            term, earlier = block[:, i : i + 1], block[:, :i]
+            for _ in range(2 if i else 0):
+                term -= ((term[..., :n] * k[:, None]) @ earlier[..., :n].mT) @ earlier
+            size = np.linalg.norm(term[..., :n] * root, axis=2, keepdims=True)
+            term /= np.where(size > 0, size, np.inf)
     return both[..., :n], both[..., n:]
 
 # %% ../nbs/support/polynomials.ipynb #1d0fb2cf

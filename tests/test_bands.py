@@ -238,6 +238,32 @@ def test_several_predictors():
         assert covered[part].mean() == pytest.approx(0.95, abs=0.025)
 
 
+@every_smoother
+def test_copies_of_the_rows_add_no_precision(smoother):
+    x, y = draw(600)
+    tripled = clone(smoother).set_params(k=45) if hasattr(smoother, "k") else clone(smoother)
+    once = clone(smoother).fit(x, y).standard_error(GRID)
+    thrice = tripled.fit(np.tile(x, 3), np.tile(y, 3)).standard_error(GRID)
+    assert np.median(thrice / once) == pytest.approx(1, abs=0.1)
+
+
+def test_a_run_without_events_does_not_prove_that_there_are_none():
+    x = np.linspace(0, 1, 400)
+    fit = ls.LocalAverage(0.05).fit(x, (x > 0.5) & (np.arange(400) % 2 == 0))
+    # No event in 40 trials leaves a chance of 0.088 by the exact binomial rule.
+    assert fit.band([0.2]).upper >= 1 - 0.025 ** (1 / 40)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_bands_cover_under_skewed_noise(sign):
+    rng, hits = np.random.default_rng(0), []
+    for _ in range(100):
+        x = rng.random(600)
+        fit = ls.smooth(x, sine(x) + sign * (rng.lognormal(size=600) - np.exp(0.5)) / 7)
+        hits.append(inside(fit.band(GRID, kind="simultaneous"), sine(GRID)).all())
+    assert np.mean(hits) >= 0.92
+
+
 def test_prediction_bands_follow_heavy_tails():
     rng = np.random.default_rng(0)
     fit = ls.LeastSquares().fit(rng.random(20_000), rng.standard_t(5, 20_000))

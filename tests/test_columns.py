@@ -113,6 +113,21 @@ def test_rows_on_the_edge_of_the_window(kernel):
     assert_exact(*models(X, y, 0.1, kernel))
 
 
+@pytest.mark.parametrize(
+    ("levels", "copied", "degree"), [(3, False, 1), (2, False, 3), (2, True, 1), (2, True, 2)]
+)
+@pytest.mark.parametrize("h", [0.02, 0.15])
+def test_queries_off_a_columns_levels_ignore_row_order(levels, copied, degree, h):
+    (X, y), rng = draw("uniform", 900, 3), np.random.default_rng(1)
+    X[:, 2] = (X[:, 2] * (levels - 1)).round() / (levels - 1)
+    X[:, 1] = 2 * X[:, 0] if copied else X[:, 1]
+    queries = X[:60] + h * rng.choice([0.3, 3, 10], (60, 1)) * rng.normal(size=(60, 3))
+    order = rng.permutation(len(X))
+    expected = models(X, y, h, degree=degree)[1].predict(queries)
+    for model in models(X[order], y[order], h, degree=degree):
+        assert_allclose(model.predict(queries), expected, rtol=0, atol=1e-9)
+
+
 COMPACT = [name for name in KERNELS if name != "gaussian"]
 
 

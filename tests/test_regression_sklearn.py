@@ -21,6 +21,7 @@ def expected_failures(smoother):
 @parametrize_with_checks(
     [
         ls.LocalAverage(1.0, empty="mean"),
+        ls.LocalPolynomial(),
         ls.LocalPolynomial(2.0),
         ls.LocalPolynomial(2.0, stabilize=False),
         ls.LeastSquares(),
@@ -29,12 +30,6 @@ def expected_failures(smoother):
     expected_failed_checks=expected_failures,
 )
 def test_estimator_checks(estimator, check):
-    check(estimator)
-
-
-# The full set would search for 10 to 30 bandwidths, dozens of times over.
-@parametrize_with_checks([ls.LocalPolynomial()], legacy=False)
-def test_interface_checks_with_an_automatic_bandwidth(estimator, check):
     check(estimator)
 
 

@@ -91,3 +91,35 @@ def test_a_far_outlier_in_x_leaves_the_bandwidth_alone():
     x, y = sample("wave", 0, 100)
     with_outlier = ls.smooth(np.append(x, 1e9), np.append(y, 0))
     assert with_outlier.bandwidth_ == pytest.approx(ls.smooth(x, y).bandwidth_, rel=0.05)
+
+
+TUNED = [ls.LocalPolynomial(), ls.Loess(), ls.KNNRegressor(), ls.Regressogram()]
+
+
+def wave(n, d=1):
+    rng = np.random.default_rng(0)
+    X = rng.random((n, d))
+    return X, np.sin(9 * X[:, 0]) + rng.normal(0, 0.3, n)
+
+
+@pytest.mark.parametrize("smoother", TUNED, ids=lambda smoother: type(smoother).__name__)
+@pytest.mark.parametrize("wild", [[999], [-1e9], [1e9, 999, -50]])
+@pytest.mark.parametrize(("n", "d"), [(150, 1), (2000, 1), (150, 2)])
+def test_wild_responses_leave_the_automatic_choice_alone(smoother, wild, n, d):
+    X, y = wave(n, d)
+    clean = smoother.fit(X[len(wild) :], y[len(wild) :]).selection_.best
+    y[: len(wild)] = wild
+    assert_allclose(smoother.fit(X, y).selection_.best, clean, rtol=0.03)
+
+
+def test_a_narrow_peak_is_not_wild():
+    x = np.linspace(0, 1, 201)
+    y = np.exp(-0.5 * ((x - 0.5) / 0.004) ** 2) + np.random.default_rng(0).normal(0, 0.01, 201)
+    assert ls.smooth(x, y).bandwidth_ == ls.smooth(x, y, bandwidth="aicc").bandwidth_ < 0.01
+
+
+def test_a_named_criterion_uses_every_row():
+    X, y = wave(300)
+    y[0] = 999
+    fit = ls.LocalPolynomial("aicc").fit(X, y)
+    assert_allclose(fit.selection_.scores.min(), fit.aicc_, rtol=1e-9)

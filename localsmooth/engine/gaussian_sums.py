@@ -188,9 +188,14 @@ def gaussian_sums(
     (mass, rows), x, h = points.scales[channels[0]], queries.x + queries.offset, queries.h
     # Beyond this many bandwidths, rows × K(u) uᵏ is below 10⁻¹⁴.
     reach = min(math.sqrt(2 * (math.log(max(rows, 1)) + 33 + 2.4 * (top - 1))), 12.5)
+    roomy = (reach + 2) * h[0] < window.period / 2
     parts = [(_NOWHERE, _NOWHERE)]
-    if window.gap is not None or (reach + 2) * h[0] >= window.period / 2:
+    if window.gap is not None or not roomy:
         start, left_stop, right_start, stop = window.edges(points.x, queries, reach)
+        if roomy:  # Only the gap's edges need move within a batch.
+            heads = batches(x, h, _NOWHERE, _NOWHERE, 1.5, 0.0, BATCH)
+            counts = np.diff(heads)
+            start, stop = start[heads[:-1]].repeat(counts), stop[heads[1:] - 1].repeat(counts)
         parts = [(start, stop)] if window.gap is None else [(start, left_stop), (right_start, stop)]
     values = points.values[channels[0]], points.values[channels[1]]
     for start, stop in parts:
