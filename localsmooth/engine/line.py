@@ -179,9 +179,8 @@ class Line:
     def totals(self, solved: Array) -> tuple[float, float]:
         """RSS over the positions, and ν, from `at_positions`."""
         errors = self.y - solved[ESTIMATE]
-        return float(np.einsum("i,i,i", self.w, errors, errors)), float(
-            np.einsum("i,i", self.w, solved[INFLUENCE])
-        )
+        rss = np.einsum("i,i,i", self.w, errors, errors)
+        return float(rss), float(np.einsum("i,i", self.w, solved[INFLUENCE]))
 
     def careful(
         self, queries: Queries, window: Window, method: Method,
@@ -215,9 +214,10 @@ class Line:
         in_parallel(quick, quick_tasks(m))
         if not trusted.all():
             doubtful = np.flatnonzero(~trusted)
-            results[:, doubtful] = self.careful(
-                queries.take(doubtful), window, method, None, points
-            )[:4]
+            some = queries.take(doubtful)
+            new = np.append(True, np.diff(some).any(axis=0))  # Tied queries share one fit.
+            found = self.careful(some.take(np.flatnonzero(new)), window, method, None, points)
+            results[:, doubtful] = found[:4, new.cumsum() - 1]
         return results
 
     def fit(
@@ -310,9 +310,8 @@ class Line:
         trusted = sizes < MOST_MAGNIFIED * sums
         logs = np.log(np.where(trusted, sums, 1))
         if len(doubtful := np.flatnonzero(~trusted)):
-            logs[doubtful] = self.careful(queries.take(doubtful), window, Method(0, False))[
-                LOG_MASS
-            ]
+            found = self.careful(queries.take(doubtful), window, Method(0, False))
+            logs[doubtful] = found[LOG_MASS]
         return restored(logs, order)
 
     def condensed(self, h: float) -> tuple[Array, Array, Array]:
