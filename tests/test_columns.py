@@ -151,19 +151,29 @@ def test_compact_kernels_in_two_columns(design, kernel, every_strip):
 
 
 @pytest.mark.parametrize("design", ["uniform", "lognormal", "clumped", "tied", "epoch"])
-@pytest.mark.parametrize("kernel", COMPACT)
-@pytest.mark.parametrize(("power", "period"), [(1, np.inf), (2, np.inf), (1, 1.0)])
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(("power", "period"), [(1, np.inf), (2, np.inf), (1, 1.0), (2, 0.15)])
 def test_strips_keep_within_their_error_bound(design, kernel, power, period, every_strip):
     X, y = draw(design, 20_000)
     X = X - X.min(axis=0) if period < np.inf else X
     values = np.random.default_rng(3).lognormal(size=len(X)) * np.stack([y**0, np.sin(y)])
+    values = values[: 3 - power]  # A squared kernel comes with weights alone.
     window = Window(np.array([0.1, 0.3]), KERNELS[kernel], np.array([period, np.inf]), power)
     at, basis = Queries.at(X[:400]), basis_of(tuple(monomials(2, 2)), 2)
     fast = strips.strip_moments(X, values, at, window, basis).take(slice(25))
-    slow = plain_moments(X, values, at.take(slice(25))._replace(centre=0 * X[:25]), window, basis)
+    X = X - X.min(axis=0).round()  # Exact; far from zero the plain sums would tie close rows.
+    some = Queries.at(X[:25])._replace(centre=0 * X[:25])
+    slow = plain_moments(X, values, some, window, basis)
     miss = np.abs(fast.sums - slow.sums * np.exp(slow.top))
     assert np.median(fast.error[0] / fast.sums[0]) < 1e-7
-    assert (miss <= np.concatenate([fast.error, fast.error[: len(basis.terms)]]) + 1e-25).all()
+    assert (miss <= np.concatenate([fast.error, fast.error])[: len(miss)] + 1e-25).all()
+
+
+@pytest.mark.parametrize("design", ["uniform", "lognormal", "clumped", "tied", "binary"])
+@pytest.mark.parametrize("period", [(1, np.inf), (np.inf, 1), (1, 1)])
+@pytest.mark.parametrize(("h", "kernel"), [(0.1, "gaussian"), (30, "gaussian"), (0.7, "tricube")])
+def test_kernels_that_reach_round_a_period(design, period, h, kernel, every_strip):
+    assert_exact(*models(*draw(design, 1200), h, kernel, period=period))
 
 
 def test_a_grid_stretched_by_an_outlier_needs_no_tree(monkeypatch):

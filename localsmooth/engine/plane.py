@@ -258,8 +258,9 @@ def _with_rest(
 
 def plane_moments(X: Array, values: Array, at: Queries, window: Window, basis: Basis) -> Moments:
     """Moments about the queries themselves, for the Gaussian kernel in two columns."""
-    given, x, h, powers = (X, values), at.x, window.h / window.power**0.5, basis.powers
-    X, values, x = unrolled(X, values, x, window.period, 2 * HALF_WIDTH * REACH * window.h)
+    given, x, h = (X, values), at.x, window.h / window.power**0.5
+    reach = np.minimum(2 * HALF_WIDTH * REACH * window.h, window.period / 2)
+    X, values, x = unrolled(X, values, x, window.period, reach)
     m, out = len(x), Moments.unanswered(len(x), basis, len(values))
     if x is not X and (np.ptp(x.T.copy(), axis=1) > MOST_CELLS * HALF_WIDTH * h).any():
         alone = _alone(X, x, 2.01 * HALF_WIDTH * REACH * h)
@@ -273,10 +274,7 @@ def plane_moments(X: Array, values: Array, at: Queries, window: Window, basis: B
     grid.fill(out)
     half = np.array([axis.half if axis.reach == 0 else np.inf for axis in grid.axes])
     out.error[:] += _beyond(half, values, window, basis)
-    if window.power != 1:
-        unit = window.power ** (-0.5 * powers.sum(axis=1, keepdims=True))
-        out.sums[: len(powers)] *= unit
-        out.error[:] *= unit
+    out.rescale(basis, window.power)
     # A second clump, far from the first, gets a grid of its own.
     if grid.stray > max(m / 8, 1000):
         rest = np.flatnonzero(out.error[0] == np.inf)

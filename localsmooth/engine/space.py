@@ -83,10 +83,9 @@ class Space:
         from localsmooth.engine.strips import strip_moments
 
         if self.d == 2 and window.hole is None and at.skip.max() < 0:
-            if window.kernel.polynomial and (window.period > 2.01 * window.h).all():
-                yield partial(strip_moments, self.X)
-            elif (window.period >= SHORTEST_PERIOD * window.h).all():
-                yield partial(plane_moments, self.X)
+            roomy = (window.period >= SHORTEST_PERIOD * window.h).all()
+            smooth = roomy and not window.kernel.polynomial
+            yield partial(plane_moments if smooth else strip_moments, self.X)
         for complete in (False, True):
             yield partial(self._by_tree, complete=complete)
 

@@ -106,6 +106,13 @@ class Moments(NamedTuple):
         sums = np.zeros((count + (channels - 1) * len(basis.terms), m))
         return cls(sums, np.full((count, m), np.inf), np.zeros((d, m)), np.zeros(m), False)
 
+    def rescale(self, basis: Basis, power: int) -> None:
+        """A power of a Gaussian is a narrower one. Go from its bandwidths to the first's."""
+        if power != 1:
+            unit = power ** (-0.5 * basis.powers.sum(axis=1, keepdims=True))
+            self.sums[: len(unit)] *= unit
+            self.error[:] *= unit
+
     def take(self, rows: Index | slice) -> Moments:
         sums, error, centre, top = (part[..., rows] for part in self[:4])
         return Moments(sums, error, centre, top, self.complete)
@@ -119,9 +126,13 @@ def unrolled(
         X, x, length = X.copy(), x.copy(), period[j]
         X[:, j] %= length
         x[:, j] %= length
-        near = np.flatnonzero(np.abs(X[:, j] - length / 2) >= length / 2 - reach[j])
+        first, last = (
+            np.flatnonzero(X[:, j] <= reach[j]),
+            np.flatnonzero(X[:, j] >= length - reach[j]),
+        )
+        near = np.append(first, last)
         images = X[near]
-        images[:, j] -= np.copysign(length, images[:, j] - length / 2)
+        images[:, j] += np.repeat([length, -length], [len(first), len(last)])
         X, values = np.concatenate([X, images]), np.concatenate([values, values[:, near]], axis=1)
     return X, values, x
 
