@@ -47,10 +47,11 @@ def costs(design, sizes, d, kernel):
 
 
 def growth(run):
-    """Every design with the Gaussian kernel, and every kernel on the chosen design."""
+    """Every design with the Gaussian kernel and, in two columns, a compact one; then the rest."""
     cases = [(design, d, "gaussian") for d in (1, 2) for design in DESIGNS]
     cases += [(run.design, 1, kernel) for kernel in KERNELS if kernel != "gaussian"]
-    for design, d, kernel in [*cases, (run.design, 2, "epanechnikov")]:
+    cases += [(design, 2, "epanechnikov") for design in DESIGNS]
+    for design, d, kernel in [*cases, (run.design, 2, "boxcar"), (run.design, 2, "tricube")]:
         n = run.size(10**5 if d == 1 else 5000)
         outcome = measure(partial(costs, design, (n, 10 * n), d, kernel), once)
         small, large = np.full((2, 2), np.nan) if outcome.failure else outcome.result

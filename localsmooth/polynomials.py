@@ -96,11 +96,11 @@ def _graded_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Array, 
             block[flat] = _spanning_rows(thick[flat].mT @ thick[flat]) @ block[flat]
         # Inner products alone keep a faint term apart from the strong ones; a rotation would not.
         for i in range(stop - start):
-            term, earlier = block[:, i : i + 1], block[:, :i]
+            new, earlier = block[:, i : i + 1], block[:, :i]
             for _ in range(2 if i else 0):
-                term -= ((term[..., :n] * k[:, None]) @ earlier[..., :n].mT) @ earlier
-            size = np.linalg.norm(term[..., :n] * root, axis=2, keepdims=True)
-            term /= np.where(size > 0, size, np.inf)
+                new -= ((new[..., :n] * k[:, None]) @ earlier[..., :n].mT) @ earlier
+            size = np.linalg.norm(new[..., :n] * root, axis=2, keepdims=True)
+            new /= np.where(size > 0, size, np.inf)
     return both[..., :n], both[..., n:]
 
 # %% ../nbs/support/polynomials.ipynb #1d0fb2cf

@@ -18,7 +18,6 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from ..columns import Array
 from .compiling import compiled
 
 # %% ../../nbs/engine/arithmetic.ipynb #1d371844
@@ -141,9 +140,15 @@ def store(context: Any, array: Any, start: Any, vector: Any) -> Any:
     return numba.void(array, numba.intp, vector), emit
 
 
-@numba.njit(inline="always")
-def add_to(array: Array, start: int, vector: Lanes) -> None:
-    store(array, start, load(array, start) + vector)
+@intrinsic
+def add_to(context: Any, array: Any, start: Any, vector: Any) -> Any:
+    """Add lanes to the entries that `load` reads."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place = _address(context, builder, array, values)
+        builder.store(builder.fadd(builder.load(place, align=8), values[2]), place, align=8)
+
+    return numba.void(array, numba.intp, vector), emit
 
 
 @compiled

@@ -22,8 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def compiled(function: Function) -> Function:
     """Compile `function` on first use."""
     fast = {"reassoc", "contract", "nsz"}
-    compiler = numba.njit(nogil=True, fastmath=fast, error_model="numpy", no_cfunc_wrapper=True)
-    dispatcher = compiler(function)
+    dispatcher = numba.njit(nogil=True, fastmath=fast, error_model="numpy")(function)
     if function.__module__ != "__main__":
         with suppress(RuntimeError):  # Nowhere to write: compile in each process.
             dispatcher.enable_caching()

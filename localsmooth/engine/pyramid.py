@@ -154,12 +154,16 @@ class Pyramid:
     @cached_property
     def spread_out(self) -> NDArray[np.bool_]:
         """Whether each node's weight is spread well enough across it to pin down a cubic."""
-        moments = self.values[0, len(self.x) :].reshape(-1, PROXIES) @ chebyshev.chebvander(
-            NODES, 6
-        )
+        weights = self.values[0, len(self.x) :].reshape(-1, PROXIES)
+        # Not a matrix product, whose threads would stay busy long after it.
+        moments = np.einsum("nj,kj->kn", weights, chebyshev.chebvander(NODES, 6).T.copy())
         i, j = np.indices((4, 4))
-        gram = (moments[:, i + j] + moments[:, abs(i - j)]) / 2
-        return np.linalg.det(gram) >= 1e-4 * moments[:, 0] ** 4
+        gram, determinant = (moments[i + j] + moments[abs(i - j)]) / 2, 1.0
+        with np.errstate(all="ignore"):
+            for _ in range(4):
+                determinant *= gram[0, 0] / moments[0]
+                gram = gram[1:, 1:] - gram[1:, :1] * (gram[:1, 1:] / gram[0, 0])
+        return np.asarray((determinant >= 1e-4) | ~weights.any(axis=1))
 
     def cover(
         self, starts: Index, stops: Index, widths: Array, around: tuple[Array, Array] | None = None

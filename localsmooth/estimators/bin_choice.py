@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['most_bins', 'SortedBins', 'choose_bins']
 
-# %% ../../nbs/api/bin_choice.ipynb #66a892d7
+# %% ../../nbs/api/bin_choice.ipynb #5c64505a
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,7 +22,7 @@ from localsmooth.estimators.counts import (
     rungs,
     score_sums,
 )
-from .search import Score, Selection, minimise
+from .search import Options, Score, Selection, minimise, sweep_columns
 from .tuning import Criterion, safeguarded
 from ..inputs import Sample, Table
 from ..polynomials import TIE
@@ -58,29 +59,14 @@ class SortedBins:
 
 # %% ../../nbs/api/bin_choice.ipynb #56862968
 def _by_column(score: Callable[[Index], Score], tops: Index, name: str) -> Selection:
-    scores: dict[tuple[int, ...], Score] = {}
-
-    def remembered(counts: Index) -> Score:
-        if (key := tuple(counts)) not in scores:
-            scores[key] = score(counts)
-        return scores[key]
-
-    def search(counts: Index, rows: Index, start: int) -> Index:
-        ladder = sorted({*rungs(counts, 16, 1.5), int(np.searchsorted(counts, start))})
-        return minimise(remembered, rows, ladder, 2, "bins").best
+    def along(j: int, best: Index) -> Options:
+        reach = tops[j] if best[j] == 1 else min(tops[j], 4 * best[j])
+        counts = np.union1d(counts_up_to(reach, 1), [best[j]])
+        return counts, rungs(counts, 16, 1.5)
 
     counts = counts_up_to(tops.max(), 1)
-    best, visited = search(counts, np.minimum(counts[:, None], tops), 1), set()
-    while tuple(best) not in visited:
-        visited.add(tuple(best))
-        for j, top in enumerate(tops):
-            reach = top if best[j] == 1 else min(top, 4 * best[j])
-            counts = np.union1d(counts_up_to(reach, 1), [best[j]])
-            rows = np.tile(best, (len(counts), 1))
-            rows[:, j] = counts
-            best = search(counts, rows, best[j])
-    values = np.array([s.value for s in scores.values()])
-    return Selection(np.array(list(scores)), values, best, "bins", name)
+    together = np.minimum(counts[:, None], tops), rungs(counts, 16, 1.5)
+    return replace(sweep_columns(score, together, along, 2), parameter="bins", criterion=name)
 
 # %% ../../nbs/api/bin_choice.ipynb #3b5d05e6
 def _search(

@@ -93,7 +93,7 @@ def _within(sample: Sample, limits: Array) -> Sample:
     inside = ((limits[:, 0] <= sample.X) & (limits[:, 1] >= sample.X)).all(axis=1)
     if not inside.any():
         raise ValueError("The bounds leave out every row: widen them.")
-    return sample if inside.all() else sample.take(inside)
+    return sample if inside.all() else sample.take(np.asarray(inside))
 
 
 class Histogram(DensityEstimator):

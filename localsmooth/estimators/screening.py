@@ -66,7 +66,7 @@ def _side_by_side(X: Array, rows: Index) -> bool:
     for row in rows:
         distances = np.abs(ranks - ranks[row]).max(axis=1)
         # Among tied rows, being at the same place is no sign of a peak.
-        paired += np.count_nonzero(distances <= np.sort(distances[rows])[1]) <= 3
+        paired += bool((distances <= np.sort(distances[rows])[1]).sum() <= 3)
     return paired > len(rows) / 2
 
 

@@ -124,9 +124,8 @@ class SpaceModel(KernelModel):
     def left_out(self, width: Array | None = None) -> Array:
         X, y, surface = self._rows, self.sample.y, self._surface
         if width is not None:
-            return self._fit(surface, Queries.at(surface.space.X), hole=width).estimate[
-                surface.site_of
-            ]
+            fits = self._fit(surface, Queries.at(surface.space.X), hole=width)
+            return fits.estimate[surface.site_of]
         (fitted, leverage), influence = self.in_sample, self._at_rows[1]
         refit = leverage > 0.9
         if self.stabilize and self.degree:
@@ -175,8 +174,7 @@ class SpaceModel(KernelModel):
             level = 0 if self.term else sample.y[0]
             fits.estimate[places] = level + (l * (sample.y[rows] - sample.y[0])).sum(axis=1)
             own = (gaps == 0).all(axis=2) & ~absent
-            fits.influence[places] = (l * own).sum(axis=1) / np.maximum(
-                (w * own).sum(axis=1), 1e-300
-            )
+            own_weight = np.maximum((w * own).sum(axis=1), 1e-300)
+            fits.influence[places] = (l * own).sum(axis=1) / own_weight
             if noise is not None:
                 fits.variance[places] = smoother_variance(l, noise[rows])
