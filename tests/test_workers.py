@@ -125,3 +125,35 @@ print(ls.__file__, value, "numba" in sys.modules, sep="\\n")
     assert (Path(source).parent, compiled) == (package, "True")
     assert_allclose(float(value), 0.5**2 + 0.01**2, rtol=1e-9)  # The bias of x² is h².
     assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Sends itself a signal.")
+def test_ctrl_c_stops_a_search_and_leaves_the_process_sound():
+    script = """
+import signal, time
+import numpy as np
+import localsmooth as ls
+from localsmooth.estimators import space_model
+
+class Interrupting(space_model.KDTree):
+    sent = False
+
+    def query(self, *arguments, **keywords):
+        if not Interrupting.sent:
+            Interrupting.sent = True
+            signal.setitimer(signal.ITIMER_REAL, 0.005)
+        return super().query(*arguments, **keywords)
+
+space_model.KDTree = Interrupting
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+rng = np.random.default_rng(0)
+X, y = rng.random((300_000, 2)), rng.random(300_000)
+try:
+    ls.smooth(X, y)
+except KeyboardInterrupt:
+    print("stopped")
+time.sleep(1)  # Any thread left behind now writes to arrays that have been freed.
+print(ls.smooth(X, X[:, 0], bandwidth=0.1).predict([[0.25, 0.5]]).round(9))
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (run.returncode, run.stdout) == (0, "stopped\n[0.25]\n"), run.stderr

@@ -255,12 +255,15 @@ def _series_terms(extent: float) -> int:
     return terms
 
 
-def _cells(x: Array, width: float, size: int) -> Cells | None:
-    """The cells of sorted x, for tables of this size; None if even their totals would not fit."""
+def _cells(x: Array, width: float, size: int, whole: bool) -> Cells | None:
+    """The cells of sorted x, for tables of this size; None if even their totals would not fit.
+
+    Cells that are only ever taken `whole` need no tree.
+    """
     starts = _runs(x, width, len(x))
     if (counts := np.diff(starts)).size * size > MOST_ENTRIES:
         return None
-    block = max(16, len(x) * size // MOST_ENTRIES)
+    block = len(x) if whole else max(16, len(x) * size // MOST_ENTRIES)
     roots = np.cumsum(np.append(1, 2 + (counts - 1) // block))
     return Cells(starts, roots, np.arange(len(counts)).repeat(counts), block)
 
@@ -275,17 +278,28 @@ def _worth_sweeping(across: Index, up: Index, heads: Index, n: int, size: int) -
 
 def strip_moments(X: Array, values: Array, at: Queries, window: Window, basis: Basis) -> Moments:
     """Moments about the queries themselves, for any built-in kernel in two columns."""
-    kernel, period, powers = window.kernel.polynomial, window.period, basis.powers
-    h = window.h if kernel else window.h / window.power**0.5
+    kernel, h = window.kernel.polynomial, window.h
+    h = h if kernel else h / window.power**0.5
+    # A Gaussian's edge is cheaper along the sweep, so that is where the shorter period goes.
+    ratios = window.period / h
+    turn = [1, 0] if not kernel and ratios[1] < ratios[0] else [0, 1]
+    X, x, h, period, powers = (
+        X[:, turn],
+        at.x[:, turn],
+        h[turn],
+        window.period[turn],
+        basis.powers[:, turn].copy(),
+    )
+    soft = not kernel and period[1] > 2 * REACH * h[1]
     # Wrapping rounds a position by as much as the largest number involved.
     sides = [
         windows.Window(kernel, length, None, 2 * (max(abs(a).max(), abs(b).max()) + length))
         if length < np.inf
         else windows.Window(kernel)
-        for length, a, b in zip(period, X.T, at.x.T)
+        for length, a, b in zip(period, X.T, x.T)
     ]
     reach = np.minimum(h if kernel else REACH * h, period / 2)
-    X, values, x = unrolled(X, values, at.x, period, 1.001 * reach)
+    X, values, x = unrolled(X, values, x, period, 1.001 * reach)
     if kernel:
         polynomial, widths = polypow(kernel, window.power).astype(float), h / 2
         terms = len(polynomial) + powers.max(axis=0)
@@ -295,10 +309,11 @@ def strip_moments(X: Array, values: Array, at: Queries, window: Window, basis: B
         terms = [_series_terms(extent) for extent in extents] + powers.max(axis=0)
     across, order, asked = _axis(X[:, 0], x[:, 0], h[0], sides[0])
     up = _axis(X[:, 1], x[:, 1], h[1], sides[1])[0]
-    data, heights = np.column_stack([X, values[0], values[-1]])[order], up.ranks[order]
-    x, spans, ups = x[asked], across.edges[asked], up.edges[asked]
-    heads = _runs(x[:, 0].copy(), widths[0], max(len(X) // 8, 2**12))
+    data, heights = np.column_stack([X, values[0], values[-1]]).take(order, axis=0), up.ranks[order]
+    x, spans, ups = x.take(asked, axis=0), across.edges[asked], up.edges[asked]
     size = 2 * (spans.shape[1] - 1) * int(terms.prod())
+    # A strip is one task, and Ctrl-C waits for it.
+    heads = _runs(x[:, 0].copy(), widths[0], min(max(len(X) // 8, 2**12), 2**25 // size))
     shape = polynomial, terms, powers.max(axis=0) + 1, powers
     out = Moments.unanswered(len(x), basis, len(values))
 
@@ -307,11 +322,15 @@ def strip_moments(X: Array, values: Array, at: Queries, window: Window, basis: B
         first, last = spans[mine].min(), spans[mine].max()
         ranks = np.argsort(heights[first:last])
         rows = data[first:last].take(ranks, axis=0)
-        if (cells := _cells(rows[:, 1].copy(), widths[1], size)) is None:
+        if (cells := _cells(rows[:, 1].copy(), widths[1], size, soft)) is None:
             return
         by_rank, count = np.empty_like(ranks), mine.stop - mine.start
         by_rank[ranks] = np.arange(len(ranks))
-        edges = spans[mine] - first, np.searchsorted(heights[first:last][ranks], ups[mine])
+        ends = np.searchsorted(heights[first:last][ranks], ups[mine])
+        if soft:  # Where the kernel has faded, a window may as well end with a cell.
+            ends[:, 0] = cells.starts[np.searchsorted(cells.starts, ends[:, 0], "right") - 1]
+            ends[:, 1] = cells.starts[np.searchsorted(cells.starts, ends[:, 1])]
+        edges = spans[mine] - first, ends
         sums, error = np.empty((len(out.sums), count)), np.empty((len(powers), count))
         _sweep(rows, ranks, by_rank, cells, x[mine], *edges, *shape, h, sums, error)
         out.sums[:, asked[mine]], out.error[:, asked[mine]] = sums, error

@@ -142,7 +142,8 @@ class LineModel(KernelModel):
 
     def prepare(self, bandwidths: Iterable[float]) -> None:
         """Find `totals` at these bandwidths in one go, for the models that `at` makes."""
-        new = [h for h in bandwidths if h not in self._known]
+        # The dearest go first, to the thread that is already awake.
+        new = sorted(h for h in bandwidths if h not in self._known)
         if new and self._open_gaussian and not self.small(self.sample.n):
             from localsmooth.engine.totals import gaussian_totals
 
