@@ -22,6 +22,8 @@ __all__ = ['BATCH', 'MOST_TERMS', 'WIDEST', 'gaussian_sums']
 # %% ../../nbs/engine/gaussian_sums.ipynb #d3853a3e
 BATCH = 256
 MOST_TERMS = 32
+_FRACTIONS = 1 / np.arange(MOST_TERMS + 1).clip(1)
+_DECAYS = np.sqrt(2 * _FRACTIONS)
 WIDEST = 1.25  # The widest node, in bandwidths, on which proxies resolve a Gaussian.
 
 
@@ -52,11 +54,11 @@ def _coefficients(s: Array, padded: int, half_width: float, top: int, c: Array) 
         c[top, q] = exp(-0.5 * s[q] * s[q])
     terms, left_over = 1, 1.42 * half_width
     while left_over > 1e-14 and terms < MOST_TERMS:
-        fraction = 1 / terms
+        fraction = _FRACTIONS[terms]
         for q in range(padded):
             c[top + terms, q] = c[top + terms - 1, q] * s[q] * fraction
         terms += 1
-        left_over *= half_width * np.sqrt(2 / terms)
+        left_over *= half_width * _DECAYS[terms]
     for j in range(terms, terms + top + 3):
         for q in range(padded):
             c[top + j, q] = 0

@@ -146,7 +146,8 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Array:
         """r̂(x) at each row of X."""
-        return self._fill(self._fitted_model.predict(self._queries(X)), self._mean)
+        queries = self._queries(X)
+        return self._fill(self._model.predict(queries), self._mean)
 
     def weights(self, X: ArrayLike) -> Array:
         """l(x) as an (m, n) array, with columns in the order of the training rows."""

@@ -177,8 +177,13 @@ class Marginal:
         return min(max(power, least), most)
 
     def _standard(self, origin: float) -> Array:
-        z = self.values - origin
-        z /= self.scale
+        z, scale = np.empty(len(self.values)), self.scale
+
+        def fill(run: slice) -> None:
+            np.subtract(self.values[run], origin, out=z[run])
+            z[run] /= scale
+
+        in_parallel(fill, spans(len(z), 2**18))
         return z
 
     @cached_property
