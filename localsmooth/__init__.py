@@ -19,7 +19,7 @@ from .laboratory import Estimate, Problem, Risk, RiskCurve, exact_risk, measure_
 from .shortcuts import density, smooth
 from .theory.nadaraya_watson import KERNELS, Kernel
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Band",
