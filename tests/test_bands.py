@@ -247,6 +247,14 @@ def test_copies_of_the_rows_add_no_precision(smoother):
     assert np.median(thrice / once) == pytest.approx(1, abs=0.1)
 
 
+def test_rounded_measurements_are_not_copies():
+    rng = np.random.default_rng(0)
+    x = rng.integers(20, size=4000)
+    y = rng.normal(x, 0.3).round()
+    error = ls.LocalAverage(0.5).fit(x, y).standard_error([10])
+    assert error == pytest.approx(stats.sem(y[x == 10]), rel=0.25)
+
+
 def test_a_run_without_events_does_not_prove_that_there_are_none():
     x = np.linspace(0, 1, 400)
     fit = ls.LocalAverage(0.05).fit(x, (x > 0.5) & (np.arange(400) % 2 == 0))

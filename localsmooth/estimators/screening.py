@@ -46,10 +46,15 @@ def without_copies(sample: Sample) -> Sample:
 
 
 def times_copied(sample: Sample) -> Array | float:
-    """How often each row occurs."""
+    """How many rows share each row's error."""
     if (found := sample.cached(copies)) is None:
         return 1.0
     order, repeats = found
+    # Coarsely rounded measurements repeat too, yet have errors of their own. They leave several
+    # responses at one x, which copies seldom do.
+    places = 1 + np.count_nonzero(np.diff(sample.X[order], axis=0).any(axis=1))
+    if places < 0.9 * len(repeats):
+        return 1.0
     times = np.empty(sample.n)
     times[order] = repeats.repeat(repeats)
     return times
