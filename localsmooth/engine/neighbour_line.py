@@ -8,14 +8,14 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from .compiling import compiled
-from ..workers import in_parallel, spans
 
 from ..columns import Array, Index
+from .compiling import compiled
 from .neighbour_tree import Sums
 from .sites import Sites, strips
 from ..polynomials import TIE
 from ..theory.neighbours import TIE_SHARE
+from ..workers import in_parallel, spans
 
 # %% auto #0
 __all__ = ['NeighbourLine']

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from ..workers import in_parallel
 from scipy.spatial import KDTree
 
 from ..columns import Array, Index
 from .sites import Sites
 from ..theory.neighbours import tie_slack
+from ..workers import in_parallel
 
 # %% auto #0
 __all__ = ['BLOCK', 'Result', 'Sums', 'NeighbourTree']

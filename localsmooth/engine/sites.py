@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from .ordering import gathered, restored, rising_order
 
 from ..columns import Array, Index
+from .ordering import gathered, restored, rising_order
 
 # %% auto #0
 __all__ = ['Sites', 'others_in_group', 'strips', 'outside_block']

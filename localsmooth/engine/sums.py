@@ -9,12 +9,12 @@ __all__ = ['Sums', 'window_sums']
 from typing import NamedTuple
 
 import numpy as np
-from .gaussian_sums import gaussian_sums
-from .polynomial_sums import polynomial_sums
-from .windows import Queries, Window
 
 from ..columns import Array
+from .gaussian_sums import gaussian_sums
+from .polynomial_sums import polynomial_sums
 from .pyramid import Pyramid
+from .windows import Queries, Window
 
 # %% ../../nbs/engine/sums.ipynb #e7038beb
 class Sums(NamedTuple):

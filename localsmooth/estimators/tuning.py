@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from .screening import without_copies, without_wild
 
 from ..columns import Array
 from .model import Model
+from .screening import without_copies, without_wild
 from .search import Score, Selection
 from ..inputs import Sample, Table, read_choice
 from ..theory.validation import aicc, gcv
