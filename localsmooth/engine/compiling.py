@@ -22,7 +22,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def compiled(function: Function) -> Function:
     """Compile `function` on first use."""
     fast = {"reassoc", "contract", "nsz"}
-    dispatcher = numba.njit(nogil=True, fastmath=fast, error_model="numpy")(function)
+    dispatcher = numba.njit(nogil=True, fastmath=fast, error_model="numpy", forceinline=True)(
+        function
+    )
     if function.__module__ != "__main__":
         with suppress(RuntimeError):  # Nowhere to write: compile in each process.
             dispatcher.enable_caching()
