@@ -239,12 +239,13 @@ def _sweep(
 
 # %% ../../nbs/engine/strips.ipynb #385720c1
 MOST_ENTRIES = 2**22
-_NOWHERE = np.empty(0, np.intp)
 
 
 def _runs(x: Array, width: float, most: int) -> Index:
     """Where sorted x is cut into runs of at most this width."""
-    return windows.batches(x, np.full(len(x), width), _NOWHERE, _NOWHERE, 1.0, 0.0, most)
+    return windows.batches(
+        x, np.full(len(x), width), windows.NO_EDGES, windows.NO_EDGES, 1.0, 0.0, most
+    )
 
 
 def _series_terms(extent: float) -> int:

@@ -16,7 +16,7 @@ from ..polynomials import TIE
 from ..theory.nadaraya_watson import rounding_slack
 
 # %% auto #0
-__all__ = ['Polynomial', 'OPPOSITE', 'first_above', 'arch_powers', 'Queries', 'Window', 'batches', 'blur']
+__all__ = ['Polynomial', 'OPPOSITE', 'NO_EDGES', 'first_above', 'arch_powers', 'Queries', 'Window', 'batches', 'blur']
 
 # %% ../../nbs/engine/windows.ipynb #857fd148
 @compiled
@@ -117,6 +117,9 @@ class Window:
         return start, np.maximum(left, start), np.minimum(right, stop), stop
 
 # %% ../../nbs/engine/windows.ipynb #ca65b467
+NO_EDGES = np.empty(0, np.intp)  # As `start` and `stop`: the windows do not move.
+
+
 @compiled
 def batches(
     x: Array, h: Array, start: Index, stop: Index, span: float, drift: float, most: int
