@@ -123,4 +123,4 @@ def polynomial_basis(x: Array, gaps: Array, k: Array, degree: int) -> tuple[Arra
     gram = gram * scale * scale.mT + np.eye(size.shape[1]) * (scale == 0)
     with np.errstate(over="ignore"):
         units = np.stack([unit[:, list(t)].prod(1) for t in monomials(gaps.shape[2], degree)], 1)
-    return values * scale, coefficients * scale / np.maximum(units, 1e-300)[:, None], gram
+        return values * scale, coefficients * scale / np.maximum(units, 1e-300)[:, None], gram

@@ -13,6 +13,7 @@ import localsmooth as ls
 from localsmooth.estimators.loess import loess_model, made_robust
 from localsmooth.estimators.loess_line import LineLoess
 from localsmooth.estimators.loess_model import LoessModel, WindowedLoess
+from localsmooth.estimators.loess_space import SpaceLoess
 from localsmooth.inputs import Sample
 from localsmooth.theory.loess import loess_weights
 
@@ -170,6 +171,29 @@ def test_windows_equal_the_definition(design, d, settings):
 def test_the_engine_equals_the_definition(design, settings):
     model, *rest = comparison(design, 300, 1, *settings)
     assert_same(as_model(LineLoess, model, eager=True), *rest)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize(("n", "d"), [(600, 2), (300, 3)])
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_the_tree_equals_the_definition(design, n, d, settings):
+    model, *rest = comparison(design, n, d, *settings)
+    fast = as_model(SpaceLoess, model, eager=True)
+    assert_same(fast, *rest)
+    # A refit has units of its own, which only the windowed model follows.
+    assert_allclose(fast.left_out(), as_model(WindowedLoess, model).left_out(), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("span", [0.002, 0.1, 1e300])
+@pytest.mark.parametrize("extra", ["constant", "copy", "binary"])
+def test_the_tree_with_a_column_that_adds_little(extra, span):
+    X, y, _ = draw("lognormal", 1500, 2)
+    column = {"constant": 0 * y + 3, "copy": 1.8 * X[:, 0] + 32, "binary": X[:, 1] > 1}[extra]
+    model = loess_model(Sample(np.column_stack([1e-9 * X, column]), y), span, 1, True)
+    queries = model.sample.X[:40] * np.repeat([1, 1.1], 20)[:, None]
+    expected = as_model(LoessModel, model).predict(queries)
+    assert_allclose(model.predict(queries), expected, rtol=0, atol=1e-9)
+    assert_allclose(model.fitted[:20], expected[:20], rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("design", DESIGNS)

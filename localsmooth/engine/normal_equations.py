@@ -55,14 +55,14 @@ def _thinnest(gram: Array, basis: Basis) -> Array:
 class Solution:
     """The coefficient of `term` at each query, in bandwidths, and whether it is `sound`.
 
-    With `partial`, the basis lacks terms that only repeat others across the whole sample.
+    `h` has a row for each query. With `partial`, the basis lacks terms that only repeat others across the whole sample.
     """
 
     @np.errstate(all="ignore")
     def __init__(self, moments: Moments, basis: Basis, h: Array, term: Term, partial: bool) -> None:
         self.table, self.top, g = basis.table, moments.top, moments.sums[len(basis.pairs) :]
         self.mass, self.error = moments.sums[0], moments.error[basis.table]
-        target = _target(basis, term, moments.centre / h[:, None])
+        target = _target(basis, term, moments.centre / h.T)
         gram = moments.sums[basis.table]
         doubt = self._factorise(gram, target, _thinnest(gram, basis), moments.complete, partial)
 

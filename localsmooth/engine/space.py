@@ -43,22 +43,24 @@ class Space:
         self.X, (self.n, self.d) = np.ascontiguousarray(X, float), X.shape
         self.w = np.ones(self.n) if w is None else np.array(w, float)
         self.period = np.full(self.d, np.inf) if period is None else np.asarray(period, float)
-        self._trees: dict[bytes, Tree] = {}
+        self._trees: dict[tuple[float, ...], Tree] = {}
 
     @cached_property
     def _spreads(self) -> Array:
         low, high = np.quantile(self.X[:: 1 + self.n // 1024], [0.1, 0.9], axis=0)
         return np.where(high > low, high - low, 1)
 
-    def tree(self, h: Array, queries: int) -> Tree:
-        """A tree that suits these bandwidths, or for a few queries the data. The last few are kept."""
+    def tree(self, window: Window, queries: int) -> Tree:
+        """A tree that suits this window, or for a few queries the data. The last few are kept."""
         from localsmooth.engine.tree import build_tree
 
-        h = h if queries > self.n / 16 or self.d > 2 else self._spreads
+        h = window.h if queries > self.n / 16 or self.d > 2 or window.radial else self._spreads
         steps = np.round((np.log2(h) - np.log2(h[0])) / 3) + 0.0
-        if (tree := self._trees.get(steps.tobytes())) is None:
-            tree = build_tree(self.X, h[0] * 8**steps)
-            self._trees = dict([*self._trees.items()][-3:]) | {steps.tobytes(): tree}
+        # Short blocks pay only where stand-ins spare a query all but its window's edge.
+        most = 64 if self.d == 2 and not window.radial else 256
+        if (tree := self._trees.get(key := (most, *steps))) is None:
+            tree = build_tree(self.X, h[0] * 8**steps, most)
+            self._trees = dict([*self._trees.items()][-3:]) | {key: tree}
         return tree
 
     def _by_rows(self, values: Array, at: Queries, window: Window, basis: Basis) -> Moments:
@@ -73,9 +75,12 @@ class Space:
     ) -> Moments:
         from localsmooth.engine.tree import tree_moments
 
-        return tree_moments(self.tree(window.h, len(at.x)), values, at, window, basis, complete)
+        return tree_moments(self.tree(window, len(at.x)), values, at, window, basis, complete)
 
     def _methods(self, at: Queries, window: Window) -> Iterator[Method]:
+        if window.radial:
+            yield partial(self._by_tree, complete=True)
+            return
         if self.n <= FEW_ROWS:
             yield self._by_rows
             return

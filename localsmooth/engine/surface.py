@@ -117,7 +117,7 @@ class Surface:
             return [np.arange(self.space.n)] * len(at.x)
         from localsmooth.engine.tree import neighbours, tree_moments
 
-        tree, d = self.space.tree(window.h, len(at.x)), self.space.d
+        tree, d = self.space.tree(window, len(at.x)), self.space.d
         basis = basis_of(tuple(monomials(d, degree)), d)
         sums = tree_moments(tree, self.values[:1], at, window, basis, complete=True).sums
         sizes = sums[basis.table.diagonal()]
@@ -130,13 +130,14 @@ class Surface:
         """Local fits at the queries, and with `noise` also Σ lᵢ² noiseᵢ."""
         # A wider bandwidth than this changes no weight, and its powers could underflow.
         h = np.minimum(window.h, np.where(self.extent > 0, 1e16 * self.extent, np.inf))
+        window = replace(window, h=h)
         out, doubtful = np.zeros((3, len(at.x))), [np.zeros(0, np.intp)]
         squares = None if noise is None else self._pool(self.row_weights**2 * noise)
         for rows, basis, partial in self.constraints.groups(at.x, wanted.degree, wanted.term):
-            job = _Job(self, replace(window, h=h), basis, partial, wanted, squares, rows, out)
+            job = _Job(self, window, basis, partial, wanted, squares, rows, out)
             group = at if len(rows) == len(at.x) else at.take(rows)
-            doubtful.append(rows[self.space.settle(group, job.window, basis, job.attempt)])
-        unit = h[list(wanted.term)].prod()
+            doubtful.append(rows[self.space.settle(group, window, basis, job.attempt)])
+        unit = at.bandwidths(window)[:, list(wanted.term)].prod(axis=1)
         estimate = out[0] * (self.spread / unit) + (0 if wanted.term else self.middle)
         return Fits(estimate, out[1], out[2] / unit / unit, np.concatenate(doubtful))
 
@@ -158,7 +159,7 @@ class _Job:
         surface, window, basis, wanted = self.surface, self.window, self.basis, self.wanted
         moments = method(surface.values, at, window, basis)
         at, rows = at._replace(centre=moments.centre.T), self.rows[places]
-        sound, noisy = np.zeros((2, len(rows)), bool)
+        h, (sound, noisy) = at.bandwidths(window), np.zeros((2, len(rows)), bool)
 
         def solve(which: Index, norms: bool) -> None:
             squares = [surface.squared_weights if norms else None, self.noise]
@@ -169,7 +170,7 @@ class _Job:
 
             def work(run: slice) -> None:
                 here = which[run]
-                found = Solution(moments.take(here), basis, window.h, wanted.term, self.partial)
+                found = Solution(moments.take(here), basis, h[here], wanted.term, self.partial)
                 if for_norm:
                     found.stabilize(for_norm.take(run))
                 if for_noise:

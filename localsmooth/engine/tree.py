@@ -32,7 +32,8 @@ from ..theory.nadaraya_watson import FAINTEST, rounding_slack
 from ..workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['FARTHEST', 'STAND_IN_ERROR', 'PAIRS_PER_ROW', 'Tree', 'build_tree', 'Blocks', 'neighbours', 'tree_moments']
+__all__ = ['FARTHEST', 'STAND_IN_ERROR', 'PAIRS_PER_ROW', 'Tree', 'build_tree', 'Blocks', 'own_blocks', 'walk', 'limits_of',
+           'scratch_for', 'neighbours', 'tree_moments']
 
 # %% ../../nbs/engine/tree.ipynb #bb7f1c80
 class Tree(NamedTuple):
@@ -44,10 +45,10 @@ class Tree(NamedTuple):
     boxes: Array  # (nodes, 2, d): the low and high corners.
 
 
-def build_tree(X: Array, h: Array) -> Tree:
-    """A tree whose boxes have roughly the proportions of `h`."""
+def build_tree(X: Array, h: Array, most: int = 64) -> Tree:
+    """A tree whose boxes have roughly the proportions of `h`, with at most so many rows a block."""
     n, d = X.shape
-    levels = max(0, math.ceil(math.log2(n / (64 if d == 2 else 256))))
+    levels = max(0, math.ceil(math.log2(n / most)))
     length = 16 * math.ceil(n / 2**levels / 16)
     order = np.arange(length << levels)
     points, boxes = X.T[:, order % n], np.zeros((2 << levels, 2, d))
@@ -78,7 +79,7 @@ class Blocks(NamedTuple):
     first: Index
 
 
-def _own_blocks(tree: Tree, values: Array) -> Blocks:
+def own_blocks(tree: Tree, values: Array) -> Blocks:
     weights = (values[:, tree.rows] * tree.real).transpose(1, 0, 2).copy()
     first = np.full(len(tree.boxes) + 1, len(tree.rows))
     return Blocks(tree.points, np.zeros(tree.points.shape[:2]), weights, first)
@@ -204,7 +205,7 @@ def _price(
 
 
 @compiled
-def _walk(
+def walk(
     tree: Tree,
     blocks: Blocks,
     limits: Array,
@@ -333,7 +334,7 @@ def _sum(
     length = work.shape[1]
     for q in range(len(skips)):
         limits, centre, total = all_limits[q], centres[q], sums[q]
-        count, best, cut, place = _walk(
+        count, best, cut, place = walk(
             tree, blocks, limits, skips[q], inner, outer, depth, work, costs, found
         )
         for j in range(len(centre)):
@@ -341,11 +342,17 @@ def _sum(
                 shift = blocks.corners[place // length, j] - limits[0, j]
                 gap = blocks.points[place // length, j, place % length] + shift
                 centre[j] = _wrap(gap, limits[2, j])
-        if count:
+        if count and (inner or not outer):
             tops[q] = power * (-best if inner == 0 else outer * math.log(-best))
         for k in range(count):
             block = found[k]
-            if inner == 0:
+            if inner == 0 and outer:
+                edge = 0.5 - limits[3, 0]
+                for i in range(length):
+                    square = 2 * costs[block, i]
+                    arch = 1 - square * np.sqrt(square) if costs[block, i] < edge else 0.0
+                    work[1, i] = arch**3 * (arch**3 if power == 2 else 1.0)
+            elif inner == 0:
                 for i in range(length):
                     x = power * (best - costs[block, i])
                     work[1, i] = exp(x) if (costs[block, i] < cut) & (x > -700) else 0.0
@@ -359,13 +366,17 @@ def _sum(
             _add_block(blocks, block, limits, centre, program, work, total)
 
 # %% ../../nbs/engine/tree.ipynb #c30dd7cb
-def _limits(x: Array, window: Window) -> Array:
+def limits_of(at: Queries, window: Window) -> Array:
+    x, h = at.x, at.bandwidths(window)
     hole = -1 if window.hole is None else window.hole + rounding_slack(x, window.hole)
-    rows = x, window.h, window.period, rounding_slack(x, window.h), hole
-    return np.stack(np.broadcast_arrays(*rows), axis=1)
+    if window.radial:  # As a share of the radius, with room for the rounding of a distance.
+        slack = rounding_slack(np.linalg.norm(x / h, axis=1, keepdims=True), 1.0) + TIE
+    else:
+        slack = rounding_slack(x, h)
+    return np.stack(np.broadcast_arrays(x, h, window.period, slack, hole), axis=1)
 
 
-def _scratch(blocks: Blocks, rows: int = 2) -> tuple[Array, Array, Index]:
+def scratch_for(blocks: Blocks, rows: int = 2) -> tuple[Array, Array, Index]:
     count, _, length = blocks.points.shape
     return np.ones((rows, length)), np.empty((count, length)), np.empty(count + 64, np.intp)
 
@@ -376,9 +387,9 @@ def neighbours(tree: Tree, at: Queries, window: Window, depths: Array) -> Iterat
     first = np.full(len(tree.boxes) + 1, len(tree.rows))
     blocks = Blocks(tree.points, np.zeros(tree.points.shape[:2]), empty, first)
     shape = arch_powers(window.kernel.polynomial)
-    work, costs, found = _scratch(blocks)
-    for limits, skip, depth in zip(_limits(at.x, window), at.skip, depths):
-        count, _, cut, _ = _walk(tree, blocks, limits, skip, *shape, depth, work, costs, found)
+    work, costs, found = scratch_for(blocks)
+    for limits, skip, depth in zip(limits_of(at, window), at.skip, depths):
+        count, _, cut, _ = walk(tree, blocks, limits, skip, *shape, depth, work, costs, found)
         near = found[:count]
         yield tree.rows[near][(costs[near] < cut) & (tree.real[near] > 0)]
 
@@ -393,11 +404,13 @@ def tree_moments(
     (m, d), n, powers = at.x.shape, values.shape[1], basis.powers
     order, (inner, outer) = powers.sum(axis=1, keepdims=True), arch_powers(window.kernel.polynomial)
     depth = FAINTEST if complete else (32 + math.log(n) + 2.3 * order.max()) / window.power
-    shape, blocks = (inner, outer, window.power, float(depth)), _own_blocks(tree, values)
+    if window.radial:
+        inner, depth = 0, 0.5
+    shape, blocks = (inner, outer, window.power, float(depth)), own_blocks(tree, values)
 
-    trial, scratch = at.take(np.linspace(0, m - 1, min(m, 8)).astype(np.intp)), _scratch(blocks)
-    walks = zip(_limits(trial.x, window), trial.skip)
-    met = [_walk(tree, blocks, x, skip, inner, outer, shape[3], *scratch)[0] for x, skip in walks]
+    trial, scratch = at.take(np.linspace(0, m - 1, min(m, 8)).astype(np.intp)), scratch_for(blocks)
+    walks = zip(limits_of(trial, window), trial.skip)
+    met = [walk(tree, blocks, x, skip, inner, outer, shape[3], *scratch)[0] for x, skip in walks]
     pairs = (1 + np.mean(met)) * tree.rows.shape[1]
     every_row = complete or d > 2 or window.hole is not None or at.skip.max() >= 0
     if sized := bool(not every_row and pairs > 1000 and pairs * m > PAIRS_PER_ROW * n):
@@ -408,8 +421,8 @@ def tree_moments(
     sums, centres, tops = np.zeros((m, len(program[1]))), at.centre.copy(), np.zeros(m)
 
     def work(run: slice) -> None:
-        scratch = _scratch(blocks, 3 + channels + d + len(program[0]))
-        limits, out = _limits(at.x[run], window), (sums[run], centres[run], tops[run])
+        scratch = scratch_for(blocks, 3 + channels + d + len(program[0]))
+        limits, out = limits_of(at.take(run), window), (sums[run], centres[run], tops[run])
         _sum(tree, blocks, limits, at.skip[run], shape, program, scratch, out)
 
     effort = pairs * (sums.shape[1] + 4 * d + 10)

@@ -55,13 +55,17 @@ def basis_of(terms: tuple[Term, ...], d: int) -> Basis:
 # %% ../../nbs/engine/window_moments.ipynb #fa22f29c
 @dataclass(frozen=True, eq=False)
 class Window:
-    """The product kernel raised to `power`, less the rows within `hole` of the query."""
+    """The product kernel raised to `power`, less the rows within `hole` of the query.
+
+    A `radial` window is LOESS's: the tricube of the distance, in each query's own bandwidths.
+    """
 
     h: Array
     kernel: StandardKernel
     period: Array
     power: int = 1
     hole: Array | None = None
+    radial: bool = False
 
     def squared(self) -> Window:
         return replace(self, power=2)
@@ -80,14 +84,20 @@ class Queries(NamedTuple):
     x: Array
     skip: Index
     centre: Array
+    h: Array | None = None  # For a radial window, (m, d).
 
     @classmethod
-    def at(cls, x: Array, skip: Index | None = None) -> Queries:
+    def at(cls, x: Array, skip: Index | None = None, h: Array | None = None) -> Queries:
         x = np.ascontiguousarray(x)
-        return cls(x, np.full(len(x), -1) if skip is None else skip, np.full(x.shape, np.nan))
+        return cls(x, np.full(len(x), -1) if skip is None else skip, np.full(x.shape, np.nan), h)
 
     def take(self, rows: Index | slice) -> Queries:
-        return Queries(self.x[rows], self.skip[rows], self.centre[rows])
+        h = None if self.h is None else self.h[rows]
+        return Queries(self.x[rows], self.skip[rows], self.centre[rows], h)
+
+    def bandwidths(self, window: Window) -> Array:
+        """One row for each query."""
+        return np.broadcast_to(window.h, self.x.shape) if self.h is None else self.h
 
 
 class Moments(NamedTuple):

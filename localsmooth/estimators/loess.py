@@ -17,7 +17,8 @@ from .bandwidths import STEPS_PER_DOUBLING
 from .base import Built, LinearSmoother
 from .kernel import LocalPolynomial
 from .loess_line import LineLoess
-from .loess_model import LoessModel, WindowedLoess, distance_units
+from .loess_model import LoessModel, distance_units
+from .loess_space import SpaceLoess
 from .search import Selection, minimise
 from .tuning import Criterion, read_criterion
 from ..inputs import Sample, Table, read_choice, read_count
@@ -33,7 +34,7 @@ __all__ = ['loess_model', 'made_robust', 'choose_span', 'Loess']
 def loess_model(sample: Sample, span: float, degree: int, stabilize: bool) -> LoessModel:
     """The fastest model for this fit."""
     units, no_period = sample.cached(distance_units), np.full(sample.d, np.inf)
-    kind = LineLoess if sample.d == 1 else WindowedLoess
+    kind = LineLoess if sample.d == 1 else SpaceLoess
     return kind(sample, units, KERNELS["tricube"], degree, stabilize, no_period, span=span)
 
 

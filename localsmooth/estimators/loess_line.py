@@ -5,7 +5,7 @@
 # %% ../../nbs/api/loess_line.ipynb #88619056
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ import numpy as np
 from ..columns import Array, Index
 from ..engine.sites import strips
 from .line_model import is_small, line_noise_floor, line_of
-from .loess_model import WindowedLoess
+from .loess_engine import EngineLoess
 from ..inputs import Sample
 from ..polynomials import TIE, Method
 from ..theory.loess import neighbour_count, stretch
@@ -38,23 +38,16 @@ def _sorted_rows(sample: Sample) -> Array:
 
 # %% ../../nbs/api/loess_line.ipynb #33da286f
 @dataclass(frozen=True, eq=False)
-class LineLoess(WindowedLoess):
-    """LOESS for one column. With `eager`, small jobs go to the engine too."""
+class LineLoess(EngineLoess):
+    """LOESS for one column."""
 
-    eager: bool = field(default=False, kw_only=True)
-
-    def small(self, queries: int) -> bool:
-        return not self.eager and is_small(self.sample.n, queries)
+    def _repays(self, queries: int) -> bool:
+        return not is_small(self.sample.n, queries)
 
     @cached_property
     def line(self) -> Line:
-        line, y, robustness = line_of(self.sample), self.sample.y, self.robustness
-        if robustness is None:
-            return line
-        # Rejected responses count for nothing, but a wild one would spoil the centring.
-        return line.with_values(
-            np.where(robustness > 0, y, y[robustness.argmax()]), self.row_weights
-        )
+        line = line_of(self.sample)
+        return line if self.robustness is None else line.with_values(self._tame_y, self.row_weights)
 
     @property
     def _settings(self) -> tuple[tuple[float, ...] | None, Method]:
@@ -73,30 +66,20 @@ class LineLoess(WindowedLoess):
         h[flat] = np.ptp(self.line.x[[0, -1]]) or 1
         return h, flat
 
-    def _at(self, queries: Array, noise: Array | None) -> Array:
-        """The engine's estimate, or with `noise` its variance; NaN where it has none."""
-        results = np.full(len(queries), np.nan)
-        if not self.small(len(queries)):
-            order = np.argsort(queries[:, 0])
-            x = queries[order, 0]
-            h, flat = self._radii(x, neighbour_count(self.span, self.sample.n))
-            results[order] = self.line.fit(x, h, *self._settings, noise)
-            results[order[flat]] = np.nan
+    def _engine_at(self, queries: Array, noise: Array | None) -> Array:
+        order, results = np.argsort(queries[:, 0]), np.empty(len(queries))
+        x = queries[order, 0]
+        h, flat = self._radii(x, neighbour_count(self.span, self.sample.n))
+        results[order] = self.line.fit(x, h, *self._settings, noise)
+        results[order[flat]] = np.nan
         return results
 
-    def predict(self, queries: Array) -> Array:
-        estimates = self._at(queries, None) * self.factorial
-        if len(missing := np.flatnonzero(np.isnan(estimates))):
-            estimates[missing] = super().predict(queries[missing])
-        return estimates
-
     def variance(self, queries: Array, noise: Array) -> Array:
-        if queries is self.sample.X and not self.small(self.sample.n):  # Ties share one answer.
+        if queries is self.sample.X and not self.small(
+            self.sample.n
+        ):  # The line is sorted already.
             return self.line.per_row(self.variance(self.line.x[:, None], noise))
-        variances = self._at(queries, noise) * self.factorial**2
-        if len(missing := np.flatnonzero(np.isnan(variances))):
-            variances[missing] = super().variance(queries[missing], noise)
-        return variances
+        return super().variance(queries, noise)
 
     @cached_property
     def _solved(self) -> Array:
@@ -111,14 +94,8 @@ class LineLoess(WindowedLoess):
         solved[:, flat] = np.nan
         return solved
 
-    @cached_property
-    def in_sample(self) -> tuple[Array, Array]:
-        if self.small(self.sample.n):
-            return super().in_sample
-        fitted, leverage = self.line.in_sample(self._solved)
-        if len(missing := np.flatnonzero(np.isnan(fitted))):
-            fitted[missing], leverage[missing] = self.at_rows(missing)
-        return fitted, leverage
+    def _engine_in_sample(self) -> tuple[Array, Array]:
+        return self.line.in_sample(self._solved)
 
     @cached_property
     def fitted(self) -> Array:
@@ -136,10 +113,8 @@ class LineLoess(WindowedLoess):
     def noise_floor(self) -> float:
         return line_noise_floor(self.sample)
 
-    def left_out(self, width: Array | None = None) -> Array:
-        if self.small(n := self.sample.n):
-            return super().left_out(width)
-        line = self.line
+    def _engine_left_out(self, width: Array | None) -> Array:
+        line, n = self.line, self.sample.n
         if width is None:
             # The row itself is nearest, so the window of the refit holds one row more than its own.
             h, flat = self._radii(line.x, neighbour_count(self.span, n - 1) + 1)
@@ -154,6 +129,4 @@ class LineLoess(WindowedLoess):
         if len(flat):
             h[flat] = np.nan
             predictions[np.isnan(line.per_row(h))] = np.nan
-        if len(missing := np.flatnonzero(np.isnan(predictions))):
-            predictions[missing] = self.without_rows(missing, width)
         return predictions

@@ -25,7 +25,7 @@ from ..theory.polynomial import polynomial_weights, stabilized
 from ..workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['LoessModel', 'distance_units', 'units_without_each', 'Windows', 'WindowedLoess']
+__all__ = ['LoessModel', 'distance_units', 'units_without_each', 'rows_within', 'Windows', 'WindowedLoess']
 
 # %% ../../nbs/api/loess_model.ipynb #9ac1f865
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ def _tree(sample: Sample) -> KDTree[Any, Any]:
     return KDTree(sample.cached(_sites).points / sample.cached(distance_units))
 
 
-def _rows_within(sample: Sample, width: tuple[float, ...]) -> Index:
+def rows_within(sample: Sample, width: tuple[float, ...]) -> Index:
     """How many rows lie in the block around each site."""
     X, sites = sample.X, sample.cached(_sites)
     reach = np.add(width, rounding_slack(np.abs(X).max(axis=0), np.array(width)))
@@ -168,7 +168,7 @@ class WindowedLoess(LoessModel):
             sums[
                 :, (np.abs(gaps) <= width + rounding_slack(queries[:, None], width)).all(axis=2)
             ] = 0
-            n -= sample.cached(_rows_within, tuple(width))[sites.of_rows[rows]]
+            n -= sample.cached(rows_within, tuple(width))[sites.of_rows[rows]]
         elif rows is not None:
             sums -= (near == sites.of_rows[rows, None]) * self._row_sums[0][:, rows, None]
             units, n = sample.cached(units_without_each)[rows], n - 1

@@ -28,7 +28,7 @@ from ..theory.validation import loo_shortcut
 from ..workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['SpaceModel']
+__all__ = ['surface_of', 'SpaceModel']
 
 # %% ../../nbs/api/space_model.ipynb #96595f2d
 def _one_cycle(sample: Sample, period: tuple[float, ...]) -> Array:
@@ -47,7 +47,7 @@ def _one_cycle(sample: Sample, period: tuple[float, ...]) -> Array:
     return X
 
 
-def _surface(sample: Sample, period: tuple[float, ...]) -> Surface:
+def surface_of(sample: Sample, period: tuple[float, ...]) -> Surface:
     return Surface(sample.cached(_one_cycle, period), sample.y, sample.w, np.array(period))
 
 
@@ -96,7 +96,7 @@ class SpaceModel(KernelModel):
 
     @property
     def _surface(self) -> Surface:
-        return self.sample.cached(_surface, tuple(self.period))
+        return self.sample.cached(surface_of, tuple(self.period))
 
     @property
     def _rows(self) -> Array:
@@ -171,7 +171,7 @@ class SpaceModel(KernelModel):
         near = self._surface.unpooled.neighbours(at.take(doubtful), window, self.degree)
         for block, rows in _padded(near, sample.d + len(monomials(sample.d, self.degree))):
             places = doubtful[block]
-            x, skip, _ = at.take(places)
+            x, skip = at.x[places], at.skip[places]
             gaps = offsets(
                 0 * x[:1], (self._rows[rows] - x[:, None]).reshape(-1, sample.d), self.period
             )
