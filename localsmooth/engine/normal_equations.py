@@ -14,17 +14,17 @@ from .window_moments import Basis, Moments, Term
 from ..polynomials import RANK_TOLERANCE
 
 # %% auto #0
-__all__ = ['TOLERANCE', 'Solution']
+__all__ = ['TOLERANCE', 'dot', 'times', 'Solution']
 
 # %% ../../nbs/engine/normal_equations.ipynb #2a0cba8c
 TOLERANCE = 1e-9
 
 
-def _dot(left: Array, right: Array) -> Array:
+def dot(left: Array, right: Array) -> Array:
     return np.einsum("sm,sm->m", left, right)
 
 
-def _times(matrix: Array, vector: Array) -> Array:
+def times(matrix: Array, vector: Array) -> Array:
     return np.einsum("stm,tm->sm", matrix, vector)
 
 
@@ -67,17 +67,15 @@ class Solution:
         doubt = self._factorise(gram, target, _thinnest(gram, basis), moments.complete, partial)
 
         self.b, beta = self._solve(target), self._solve(g)
-        self.estimate, self.mean = _dot(self.b, g), g[0] / self.mass
-        self.influence = _dot(self.b, target) * np.exp(-self.top)
-        self.exposure = _times(self.error, np.abs(self.b))
-        error = doubt + _dot(self.exposure, np.abs(beta)) + self.exposure[0]
+        self.estimate, self.mean = dot(self.b, g), g[0] / self.mass
+        self.influence = dot(self.b, target) * np.exp(-self.top)
+        self.exposure = times(self.error, np.abs(self.b))
+        error = doubt + dot(self.exposure, np.abs(beta)) + self.exposure[0]
         self.sound = error <= TOLERANCE * (1 + np.abs(self.estimate))
         # A leverage or variance far below one needs fewer digits of its own.
         self.tolerance = TOLERANCE / np.clip(np.abs(self.influence), 0.01, 1)
         if not term:
-            self.sound &= _dot(self.exposure, np.abs(self.b)) <= self.tolerance * _dot(
-                self.b, target
-            )
+            self.sound &= dot(self.exposure, np.abs(self.b)) <= self.tolerance * dot(self.b, target)
         self.empty = (self.mass == 0) & (moments.error[0] == 0)
 
     def _factorise(
@@ -89,16 +87,16 @@ class Solution:
         doubt, gap = np.zeros(m), np.zeros(m, bool)
         for t in range(count):
             earlier, new = self.polynomials[:t, :t], self.polynomials[t, : t + 1]
-            shares = _times(earlier, gram[t, :t]) * self.scales[:t]
-            new[:t], new[t] = -_times(earlier.transpose(1, 0, 2), shares), 1
-            norm2, size = _dot(new, _times(gram[: t + 1, : t + 1], new)), np.abs(new)
-            blur = _dot(size, _times(self.error[: t + 1, : t + 1], size))
+            shares = times(earlier, gram[t, :t]) * self.scales[:t]
+            new[:t], new[t] = -times(earlier.transpose(1, 0, 2), shares), 1
+            norm2, size = dot(new, times(gram[: t + 1, : t + 1], new)), np.abs(new)
+            blur = dot(size, times(self.error[: t + 1, : t + 1], size))
             kept = norm2 > 100 * blur + 10 * thinnest[t] + 1e-290
             self.scales[t] = np.where(kept, 1 / norm2, 0)
             doubt[gap & kept] = np.inf
             if kept.all():
                 continue
-            zero, at_query = gram[t, t] == 0, np.abs(_dot(new, target[: t + 1]))
+            zero, at_query = gram[t, t] == 0, np.abs(dot(new, target[: t + 1]))
             absent = zero & (t > 0) & ((complete and not partial) | (at_query == 0))
             effect = at_query * np.sqrt(self.mass / thinnest[t]) if complete else np.inf
             doubt += np.where(kept | absent, 0, effect)
@@ -106,8 +104,8 @@ class Solution:
         return doubt
 
     def _solve(self, vector: Array) -> Array:
-        along = _times(self.polynomials, vector) * self.scales
-        return _times(self.polynomials.transpose(1, 0, 2), along)
+        along = times(self.polynomials, vector) * self.scales
+        return times(self.polynomials.transpose(1, 0, 2), along)
 
     def _gram(self, squares: Moments) -> tuple[Array, Array]:
         scale = np.exp(squares.top - 2 * self.top)
@@ -118,11 +116,9 @@ class Solution:
     def variance(self, squares: Moments) -> Array:
         """bᵀG′b, from the moments of the squared kernel. It may mark more points unsound."""
         (gram, error), size = self._gram(squares), np.abs(self.b)
-        image = _times(gram, self.b)
-        variance = _dot(self.b, image)
-        bound = _dot(size, _times(error, size)) + 2 * _dot(
-            np.abs(self._solve(image)), self.exposure
-        )
+        image = times(gram, self.b)
+        variance = dot(self.b, image)
+        bound = dot(size, times(error, size)) + 2 * dot(np.abs(self._solve(image)), self.exposure)
         self.sound &= (bound <= self.tolerance * variance + 1e-290) & (variance < np.inf)
         return variance
 
@@ -132,8 +128,8 @@ class Solution:
         noisy, gram = self.variance(squares) > 1 + 1e-12, self._gram(squares)[0]
         step = self.b.copy()
         step[0] -= 1 / self.mass
-        length = np.sqrt(_dot(step, _times(gram, step)))
-        along = _dot(gram[0], step) / self.mass / length
+        length = np.sqrt(dot(step, times(gram, step)))
+        along = dot(gram[0], step) / self.mass / length
         root = np.sqrt(along**2 + np.maximum(1 - gram[0, 0] / self.mass**2, 0))
         self.sound &= ~noisy | (root > 1e-3)  # A square root near zero halves the digits.
         share = np.where(noisy, (root - along) / length, 1)

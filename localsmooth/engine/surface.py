@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..columns import Array, Index
+from .near_copy import NearCopy, SlabSolution
 from .normal_equations import Solution
 from .sites import Sites
 from .space import FEW_ROWS, Method, Space
@@ -35,13 +36,33 @@ class Constraints:
         centred = X - self.origin
         self.unit = np.array([np.median(np.abs(x[x != 0])) if x.any() else 1 for x in centred.T])
         self.copies: dict[int, tuple[list[int], Array]] = {}
+        self.near_copy: NearCopy | None = None
         rows, free = self._scaled(X), [X.shape[1]]
         for j in sorted({*np.flatnonzero(period == np.inf).tolist()} - self.constant):
             slopes = np.linalg.lstsq(rows[:, free], rows[:, j], rcond=None)[0].astype(float)
             if self._follows(rows, j, free, slopes).all():
                 self.copies[j] = free, slopes
             else:
+                self.near_copy = self.near_copy or self._nearly(X, rows, j, free, slopes)
                 free = [*free, j]
+        if self.copies:  # They would change which directions count as thin.
+            self.near_copy = None
+
+    def _nearly(
+        self, X: Array, rows: Array, j: int, free: list[int], slopes: Array
+    ) -> NearCopy | None:
+        """Column j as a near copy of the `free` ones, if it is one."""
+        some = rows[:: 1 + len(rows) // 1024]
+        for closest in (0.1, 0.01, 0.003):
+            misses = np.abs(some[:, free] @ slopes - some[:, j])
+            if len(free) == 1 or len(some) < 8 * len(free) or np.median(misses) > closest:
+                return None
+            kept = some[misses <= np.quantile(misses, 0.8)]
+            slopes = np.linalg.lstsq(kept[:, free], kept[:, j], rcond=None)[0].astype(float)
+        direction, origin = np.zeros(X.shape[1]), self.origin.copy()
+        direction[free[1:]], direction[j] = -slopes[1:] * self.unit[j] / self.unit[free[1:]], 1
+        origin[j] += slopes[0] * self.unit[j]
+        return NearCopy(X, j, direction, origin)
 
     def _scaled(self, x: Array) -> Array:
         return np.column_stack([(x - self.origin) / self.unit, np.ones(len(x))])
@@ -133,10 +154,12 @@ class Surface:
         window = replace(window, h=h)
         out, doubtful = np.zeros((3, len(at.x))), [np.zeros(0, np.intp)]
         squares = None if noise is None else self._pool(self.row_weights**2 * noise)
-        for rows, basis, partial in self.constraints.groups(at.x, wanted.degree, wanted.term):
-            job = _Job(self, window, basis, partial, wanted, squares, rows, out)
-            group = at if len(rows) == len(at.x) else at.take(rows)
-            doubtful.append(rows[self.space.settle(group, window, basis, job.attempt)])
+        copy = self.constraints.near_copy
+        for rows, basis, short in self.constraints.groups(at.x, wanted.degree, wanted.term):
+            job = _Job(self, window, basis, short, wanted, squares, rows, out)
+            if copy and wanted.degree == 1 and not (wanted.term or window.radial):
+                job.rows = replace(job, basis=copy.basis(basis), copy=copy).run(at)
+            doubtful.append(job.run(at))
         unit = at.bandwidths(window)[:, list(wanted.term)].prod(axis=1)
         estimate = out[0] * (self.spread / unit) + (0 if wanted.term else self.middle)
         return Fits(estimate, out[1], out[2] / unit / unit, np.concatenate(doubtful))
@@ -154,9 +177,17 @@ class _Job:
     noise: Array | None
     rows: Index
     out: Array
+    copy: NearCopy | None = None
+
+    def run(self, at: Queries) -> Index:
+        """Fit these rows of `at`, and return those that are still in doubt."""
+        group = at if len(self.rows) == len(at.x) else at.take(self.rows)
+        return self.rows[self.surface.space.settle(group, self.window, self.basis, self.attempt)]
 
     def attempt(self, method: Method, at: Queries, places: Index) -> Mask:
         surface, window, basis, wanted = self.surface, self.window, self.basis, self.wanted
+        solver = partial(SlabSolution, self.copy) if self.copy else Solution
+        method = partial(self.copy.moments, method) if self.copy else method
         moments = method(surface.values, at, window, basis)
         at, rows = at._replace(centre=moments.centre.T), self.rows[places]
         h, (sound, noisy) = at.bandwidths(window), np.zeros((2, len(rows)), bool)
@@ -170,7 +201,7 @@ class _Job:
 
             def work(run: slice) -> None:
                 here = which[run]
-                found = Solution(moments.take(here), basis, h[here], wanted.term, self.partial)
+                found = solver(moments.take(here), basis, h[here], wanted.term, self.partial)
                 if for_norm:
                     found.stabilize(for_norm.take(run))
                 if for_noise:
