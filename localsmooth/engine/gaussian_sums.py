@@ -206,6 +206,6 @@ def gaussian_sums(
             _shared_windows(points.x, x, h, heads, reach, ends, tails)
         pieces, cuts, room = points.cover(ends[0], ends[1], WIDEST * h[heads[:-1]])
         _add_sums(
-            points.base, points.offset, *values, pieces, cuts, room, heads, *queries, start, stop,
+            points.base, points.offset, *values, pieces, cuts, room, heads, *queries[:3], start, stop,
             tails, mass, top, sums, sizes,
         )  # fmt: skip

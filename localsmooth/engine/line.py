@@ -97,25 +97,30 @@ class Line:
     def window(self, polynomial: Polynomial, gap: float | None = None) -> Window:
         return Window(polynomial, self.period, gap, self._magnitude)
 
-    def _load(self, y: Array | None, w: Array | None) -> None:
+    def _load(self, y: Array | None, w: Array | None, sorted_y: Array | None = None) -> None:
         self.row_y, self.row_w = y, w
         self.heaviest = 1.0 if w is None else float(w.max())
         self._sorted_w = None if w is None else gathered(w, self.order)
         self.w = self.counts if self._sorted_w is None else self._totals(self._sorted_w)
         if y is not None:
-            self.centre, self.y = float(y.mean()), gathered(y, self.order)
-            self.y -= self.centre
+            # A wild response with no weight must not spoil the centring.
+            self.centre = float(y.mean() if w is None else np.einsum("i,i", w, y) / w.sum())
+            self.y = (gathered(y, self.order) if sorted_y is None else sorted_y) - self.centre
             if self._firsts is not None:
                 weighted = self.y if self._sorted_w is None else self.y * self._sorted_w
                 self.y = self._totals(weighted) / np.where(self.w > 0, self.w, 1)
-        for stale in ("points", "squares", "within"):
+        for stale in ("points", "squares", "within", "_sorted_y"):
             vars(self).pop(stale, None)
 
     def with_values(self, y: Array | None, w: Array | None) -> Line:
         """The same positions with other responses and weights, without sorting again."""
         line = copy(self)
-        line._load(y, w)
+        line._load(y, w, self._sorted_y if y is self.row_y else None)
         return line
+
+    @cached_property
+    def _sorted_y(self) -> Array | None:
+        return None if self.row_y is None else gathered(self.row_y, self.order)
 
     @cached_property
     def _sorted(self) -> tuple[Index, Array]:
@@ -198,26 +203,28 @@ class Line:
     def solve(
         self, queries: Queries, window: Window, method: Method, noise: Array | None = None
     ) -> Array:
-        """Rows ESTIMATE (less `centre`), INFLUENCE, NORM (a bound) and VARIANCE at sorted queries."""
+        """Rows ESTIMATE (less `centre`), INFLUENCE, NORM (a bound) and, with `noise`, VARIANCE."""
         points, m = self.points, len(queries.x)
         if noise is not None:
             points = self._pyramid(
                 self.pooled(noise if self.row_w is None else noise * self.row_w**2)
             )
-        results, trusted = np.empty((4, m)), np.empty(m, bool)
+        results, trusted = np.empty((3 if noise is None else 4, m)), np.empty(m, bool)
         shared = (points, self.channels, self.heaviest)
 
         def quick(s: slice) -> None:
-            found = quick_fits(*shared, queries.take(s), window, method, noise is not None)
-            results[:, s], trusted[s] = found
+            found, trusted[s] = quick_fits(
+                *shared, queries.take(s), window, method, noise is not None
+            )
+            results[:, s] = found[: len(results)]
 
         in_parallel(quick, quick_tasks(m))
         if not trusted.all():
             doubtful = np.flatnonzero(~trusted)
             some = queries.take(doubtful)
-            new = np.append(True, np.diff(some).any(axis=0))  # Tied queries share one fit.
+            new = np.append(True, np.diff(some[:3]).any(axis=0))  # Tied queries share one fit.
             found = self.careful(some.take(np.flatnonzero(new)), window, method, None, points)
-            results[:, doubtful] = found[:4, new.cumsum() - 1]
+            results[:, doubtful] = found[: len(results), new.cumsum() - 1]
         return results
 
     def fit(
@@ -240,13 +247,26 @@ class Line:
             return restored(results[ESTIMATE] / queries.h**method.power, order)
         return restored(results[ESTIMATE] + self.centre, order)
 
+    def with_edges(self, queries: Queries, polynomial: Polynomial) -> Queries:
+        """Queries that know their compact windows' edges, for fits that differ only in weights."""
+        window, points = self.window(polynomial), self.points.x
+        start, middle, stop = edges = np.empty((3, len(queries.x)), np.intp)
+
+        def find(s: slice) -> None:
+            edges[0, s], edges[1, s], _, edges[2, s] = window.edges(points, queries.take(s), 1)
+
+        in_parallel(find, quick_tasks(len(queries.x)))
+        return queries._replace(edges=(start, middle, middle, stop))
+
     def at_positions(self, h: Array | float, polynomial: Polynomial, method: Method) -> Array:
         """`solve` at each distinct position; `h` is one number or one per position."""
         return self.solve(sorted_queries(self.x, h)[0], self.window(polynomial), method)
 
     def fitted(self, solved: Array) -> Array:
         """The fitted value of each row, from `at_positions`."""
-        return self.per_row(solved[ESTIMATE] + self.centre)
+        fitted = self.per_row(solved[ESTIMATE])
+        fitted += self.centre
+        return fitted
 
     def in_sample(self, solved: Array) -> tuple[Array, Array]:
         """Fitted value and leverage of each row, from `at_positions`."""

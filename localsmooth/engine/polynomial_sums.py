@@ -8,15 +8,18 @@ from __future__ import annotations
 import numpy as np
 
 from ..columns import Array, Index
-from .arithmetic import Lanes, distance, lane, lanes, registers, same
+from .arithmetic import Lanes, distance, lane, lanes, load, registers, same, store
 from .compiling import compiled
 from .pyramid import Pyramid
 from .windows import Queries, Window, batches, blur
 
 # %% auto #0
-__all__ = ['polynomial_sums']
+__all__ = ['BATCH', 'polynomial_sums']
 
 # %% ../../nbs/engine/polynomial_sums.ipynb #9183064b
+BATCH = 1024
+
+
 @compiled
 def _slide(
     base: Array, offset: Array, first: Array, second: Array, pieces: Index, ends: Index,
@@ -36,6 +39,7 @@ def _slide(
         p, sign = polynomial[degrees[term]], 1.0 - 2 * (degrees[term] & 1)
         factors[term] = lanes(sign * p, sign * p, p, p)
     anchor = shift = inverse = 0.0
+    history = np.empty((BATCH, count, 4))
 
     def add(t: Lanes, values: Lanes, magnitudes: Lanes) -> None:
         square, even, odd = t * t, values, values * t
@@ -80,21 +84,31 @@ def _slide(
                     u, c, d = event(old_right, new_right, step, -sign)
                     add(lanes(t, t, u, u), lanes(a, b, c, d), lanes(abs(a), abs(a), abs(c), abs(c)))
 
+            for j in range(count):
+                store(history, 4 * (count * (np.intp(q) - q0) + j), moments[j])
+
+        # In one loop with the events, the two sets of moments would crowd each other out.
+        for q in range(np.uint64(q0), np.uint64(q1)):
             s = same(distance(x[q], anchor, x_offset[q] - shift) * inverse)
             power, scale = same(1.0), same(unit / h[q])
             for j in range(count):
-                shifted[j] = moments[j]
+                shifted[j] = load(history, 4 * (count * (np.intp(q) - q0) + j))
             for j in range(count):
                 central[j], power = shifted[0] * power, power * scale
                 for k in range(count - 1 - j):
                     shifted[k] = shifted[k + 1] - s * shifted[k]
-            for k in range(np.uint64(top)):
-                total = same(0.0)
+            for least in range(0, top, 3):  # Three sums share each pass over the terms.
+                for k in range(3):
+                    shifted[k] = same(0.0)
                 for term in range(len(degrees)):
-                    total = total + factors[term] * central[degrees[term] + np.intp(k)]
-                sums[k, q] = lane(total, 0) + lane(total, 2)
-                if top + k < len(sums):
-                    sums[np.uint64(top) + k, q] = lane(total, 1) + lane(total, 3)
+                    for k in range(3):
+                        shifted[k] = shifted[k] + factors[term] * central[degrees[term] + least + k]
+                for k in range(3):
+                    total, row = shifted[k], least + k
+                    if row < top:
+                        sums[np.uint64(row), q] = lane(total, 0) + lane(total, 2)
+                    if row < len(sums) - top:
+                        sums[np.uint64(top + row), q] = lane(total, 1) + lane(total, 3)
 
         wholes = (
             lane(size[0], 0) + lane(size[0], 2), lane(size[1], 0) + lane(size[1], 2),
@@ -117,7 +131,7 @@ def polynomial_sums(
     # Each length is compiled apart, so round it up.
     padded = (*map(float, window.polynomial), *[0.0] * (top + 2))[: (degree + 4) & -4]
     start, left_stop, right_start, stop = edges = window.edges(points.x, queries, 1)
-    heads = batches(queries.x + queries.offset, queries.h, start, stop, 0.25, 0.1, 1024)
+    heads = batches(queries.x + queries.offset, queries.h, start, stop, 0.25, 0.1, BATCH)
     firsts = heads[:-1]
     starts = np.column_stack([start[firsts], right_start[firsts]]).ravel()
     stops = np.column_stack([left_stop[firsts], stop[firsts]]).ravel()
@@ -126,6 +140,6 @@ def polynomial_sums(
     values = points.values[channels[0]], points.values[channels[1]]
     pieces, ends, _ = points.cover(starts, stops, widths)
     _slide(
-        points.base, points.offset, *values, pieces, ends, heads, *queries,
+        points.base, points.offset, *values, pieces, ends, heads, *queries[:3],
         edges, padded, np.flatnonzero(padded), top, sums, sizes,
     )  # fmt: skip

@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
 
 from ..columns import Array, Index
-from .arithmetic import distance, lane, lanes, registers, same
+from .arithmetic import distance, lane, load, registers, same, store
 from .compiling import compiled
 from .ordering import MANY, ranges
 from ..workers import in_parallel, spans
@@ -34,33 +34,49 @@ def _condense(
     group: int, rows: int, first: int, last: int,
 ) -> None:  # fmt: skip
     """Make nodes `first` to `last` of a level. Each has `group` sources, and spans `rows` of x."""
-    moments, last_channel = registers(), len(values) - 1
-    a, b, c, d = (
-        values[0], values[min(1, last_channel)], values[min(2, last_channel)], values[last_channel]
-    )  # fmt: skip
+    places, polynomials = np.empty(group), np.empty((group // 4, PROXIES, 4))
+    moments, proxies = registers(), registers()
     for node in range(first, last):
         low = x[node * rows]
         half = (x[node * rows + rows - 1] - low) / 2
-        start, out = np.uint64(source + node * group), target + node * PROXIES
+        start, out = source + node * group, target + node * PROXIES
         scale = 1 / max(half, 1e-300)
-        for k in range(PROXIES):
-            moments[k] = same(0.0)
-        for i in range(start, start + np.uint64(group)):
-            t = distance(base[i], low, offset[i]) * scale - 1
+        for i in range(np.uint64(group)):
+            entry = np.uint64(start) + i
+            places[i] = distance(base[entry], low, offset[entry]) * scale - 1
+        for i in range(0, group, 4):
             # Tₖ₊₂ = 2 T₂ Tₖ − Tₖ₋₂ gives the even and the odd terms side by side.
-            even, second = lanes(a[i], b[i], c[i], d[i]), 2 * t * t - 1
-            odd = old_odd = even * same(t)
-            old_even, step = even * same(second), same(2 * second)
+            even = same(1.0)
+            odd = old_odd = load(places, i)
+            old_even = (odd + odd) * odd - even
+            step = old_even + old_even
             for k in range(0, PROXIES, 2):
-                moments[k], moments[k + 1] = moments[k] + even, moments[k + 1] + odd
+                store(polynomials, PROXIES * i + 4 * k, even)
+                store(polynomials, PROXIES * i + 4 * k + 4, odd)
                 even, old_even = step * even - old_even, even
                 odd, old_odd = step * odd - old_odd, odd
+        for channel in range(len(values)):
+            row = channel * values.shape[1]
+            for j in range(PROXIES // 4):
+                proxies[j] = same(0.0)
+            for least in range(0, PROXIES, 8):  # Eight sums at a time fit in the registers.
+                for k in range(8):
+                    moments[k] = same(0.0)
+                for i in range(0, group, 4):
+                    v = load(values, row + start + i)
+                    for k in range(8):
+                        moments[k] = moments[k] + v * load(
+                            polynomials, PROXIES * i + 4 * (least + k)
+                        )
+                for k in range(8):
+                    m = moments[k]
+                    moment = same(lane(m, 0) + lane(m, 1) + lane(m, 2) + lane(m, 3))
+                    for j in range(PROXIES // 4):
+                        shares = load(TO_COEFFICIENTS, PROXIES * (least + k) + 4 * j)
+                        proxies[j] = proxies[j] + moment * shares
+            for j in range(PROXIES // 4):
+                store(values, row + out + 4 * j, proxies[j])
         for j in range(PROXIES):
-            proxy = same(0.0)
-            for k in range(PROXIES):
-                proxy = proxy + moments[k] * same(TO_COEFFICIENTS[k, j])
-            for channel in range(len(values)):
-                values[channel, out + j] = lane(proxy, channel)
             base[out + j], offset[out + j] = low, half * (1 + NODES[j])
 
 # %% ../../nbs/engine/pyramid.ipynb #b50357d6
@@ -108,7 +124,7 @@ class Cover(NamedTuple):
 
 
 class Pyramid:
-    """Sorted points with up to four channels of values, and their proxies at every scale."""
+    """Sorted points with channels of values, and their proxies at every scale."""
 
     def __init__(self, x: Array, *channels: Array) -> None:
         n = len(x)

@@ -76,9 +76,11 @@ class Queries(NamedTuple):
     x: Array
     offset: Array
     h: Array
+    edges: tuple[Index, ...] = ()  # `Window.edges`, if they are known.
 
     def take(self, chosen: slice | Index) -> Queries:
-        return Queries(self.x[chosen], self.offset[chosen], self.h[chosen])
+        edges = tuple(edge[chosen] for edge in self.edges)
+        return Queries(self.x[chosen], self.offset[chosen], self.h[chosen], edges)
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,8 @@ class Window:
 
         A Gaussian is cut at `reach` bandwidths.
         """
+        if queries.edges:
+            return queries.edges
         x, h = queries.x + queries.offset, queries.h
         behind = ahead = reach * h
         size = np.full(1, self.magnitude) if self.magnitude else x

@@ -26,6 +26,7 @@ from ..polynomials import monomials
 from ..progress import track
 from ..theory.loess import bisquare, residual_scale
 from ..theory.nadaraya_watson import KERNELS, rounding_slack
+from ..workers import in_parallel, spans
 
 # %% auto #0
 __all__ = ['loess_model', 'made_robust', 'choose_span', 'Loess']
@@ -38,6 +39,16 @@ def loess_model(sample: Sample, span: float, degree: int, stabilize: bool) -> Lo
     return kind(sample, units, KERNELS["tricube"], degree, stabilize, no_period, span=span)
 
 
+def _weighed(residuals: Array, scale: float) -> Array:
+    """Overwrite the residuals with their bisquare weights, in runs that stay in the cache."""
+
+    def weigh(run: slice) -> None:
+        residuals[run] = bisquare(residuals[run], scale)
+
+    in_parallel(weigh, spans(len(residuals), 2**15))
+    return residuals
+
+
 def made_robust(model: LoessModel, iterations: int) -> LoessModel:
     """The model after so many rounds of weighting rows by their residuals."""
     y, model = model.sample.y, replace(model, iterations=iterations)
@@ -45,7 +56,7 @@ def made_robust(model: LoessModel, iterations: int) -> LoessModel:
         residuals = y - model.fitted
         if not (scale := residual_scale(residuals, y)):
             break
-        model = replace(model, robustness=bisquare(residuals, scale))
+        model = replace(model, robustness=_weighed(residuals, scale))
     return model
 
 # %% ../../nbs/api/loess.ipynb #ee79f275

@@ -40,12 +40,6 @@ class EngineLoess(WindowedLoess):
     def small(self, queries: int) -> bool:
         return not (self.eager or self._repays(queries))
 
-    @property
-    def _tame_y(self) -> Array:
-        """Rejected responses count for nothing, but a wild one would spoil the centring."""
-        y, robustness = self.sample.y, self.robustness
-        return y if robustness is None else np.where(robustness > 0, y, y[robustness.argmax()])
-
     def predict(self, queries: Array) -> Array:
         if self.small(len(queries)):
             return super().predict(queries)

@@ -22,13 +22,14 @@ from ..theory.nadaraya_watson import KERNELS, rounding_slack
 
 if TYPE_CHECKING:
     from localsmooth.engine.line import Line
+    from localsmooth.engine.windows import Queries
 
 # %% auto #0
 __all__ = ['LineLoess']
 
 # %% ../../nbs/api/loess_line.ipynb #6b5afd34
-def _latest_radii(sample: Sample) -> dict[float, tuple[Array, Index]]:
-    """Room for one span's radii: a search must not keep them all."""
+def _latest_windows(sample: Sample) -> dict[float, tuple[Queries, Index]]:
+    """Room for one span's windows: a search must not keep them all."""
     return {}
 
 
@@ -47,7 +48,9 @@ class LineLoess(EngineLoess):
     @cached_property
     def line(self) -> Line:
         line = line_of(self.sample)
-        return line if self.robustness is None else line.with_values(self._tame_y, self.row_weights)
+        return (
+            line if self.robustness is None else line.with_values(self.sample.y, self.row_weights)
+        )
 
     @property
     def _settings(self) -> tuple[tuple[float, ...] | None, Method]:
@@ -83,14 +86,22 @@ class LineLoess(EngineLoess):
 
     @cached_property
     def _solved(self) -> Array:
+        from localsmooth.engine.line import sorted_queries
+
         # Robust rounds change the weights but not the windows.
-        latest = self.sample.cached(_latest_radii)
+        latest, line, (tricube, method) = (
+            self.sample.cached(_latest_windows),
+            self.line,
+            self._settings,
+        )
         if (found := latest.get(self.span)) is None:
-            found = self._radii(self.line.x, neighbour_count(self.span, self.sample.n))
+            h, flat = self._radii(line.x, neighbour_count(self.span, self.sample.n))
+            queries = sorted_queries(line.x, h)[0]
+            found = line.with_edges(queries, tricube) if self.iterations else queries, flat
             latest.clear()
             latest[self.span] = found
-        h, flat = found
-        solved = self.line.at_positions(h, *self._settings)
+        queries, flat = found
+        solved = line.solve(queries, line.window(tricube), method)
         solved[:, flat] = np.nan
         return solved
 

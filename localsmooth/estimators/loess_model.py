@@ -62,7 +62,9 @@ class LoessModel(KernelModel):
     @cached_property
     def row_weights(self) -> Array:
         """The sample's weights times the robustness weights."""
-        return self.sample.w if self.robustness is None else self.sample.w * self.robustness
+        if self.robustness is None:
+            return self.sample.w
+        return self.robustness if self.sample.weights is None else self.sample.w * self.robustness
 
     @cached_property
     def plain(self) -> Self:

@@ -39,7 +39,9 @@ class SpaceLoess(EngineLoess):
     def _surface(self) -> Surface:
         if self.robustness is None:
             return self.sample.cached(surface_of, tuple(self.period))
-        return Surface(self.sample.X, self._tame_y, self.row_weights, self.period)
+        # Rejected responses count for nothing, but a wild one would spoil the centring.
+        y = np.where(self.robustness > 0, self.sample.y, self.sample.y[self.robustness.argmax()])
+        return Surface(self.sample.X, y, self.row_weights, self.period)
 
     def _fit(
         self,

@@ -68,7 +68,8 @@ def residual_scale(residuals: Array, y: Array) -> float:
     sizes, half, level = np.abs(residuals), len(y) // 2, y.mean()
     sizes.partition(half)
     scale = (sizes[: len(y) - half].max() + sizes[half]) / 2
-    return float(scale) if scale > 1e-11 * np.abs(y - level).mean() + 8 * TIE * abs(level) else 0.0
+    spread = np.abs(np.subtract(y, level, out=sizes), out=sizes).mean()
+    return float(scale) if scale > 1e-11 * spread + 8 * TIE * abs(level) else 0.0
 
 
 def bisquare(residuals: Array, scale: float) -> Array:
