@@ -89,7 +89,7 @@ def quick_fits(
     g, results = np.empty((terms, len(queries.x))), np.zeros((4, len(queries.x)))
     _solve(*sums, method.power, g, results)
     trusted = results[1] < MOST_MAGNIFIED
-    results[INFLUENCE], results[NORM] = g[0], heaviest * g[0]
+    results[INFLUENCE], results[NORM] = g[0], heaviest * window.peak(queries.h) * g[0]
     if method.stabilize:
         # Uneven weights make the bound loose; the norm itself may still be small.
         if heaviest > 1 and channels[2] >= 0:

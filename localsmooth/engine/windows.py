@@ -92,6 +92,16 @@ class Window:
     gap: float | None = None
     magnitude: float = 0.0  # Of the positions before they were wrapped onto the circle.
 
+    def peak(self, h: Array) -> Array | float:
+        """The kernel's greatest height outside the gap."""
+        if not self.gap:
+            return 1.0
+        u = self.gap / h
+        if not self.polynomial:
+            return np.exp(-0.5 * u**2)
+        inner, outer = arch_powers(self.polynomial)
+        return np.maximum(1 - u**inner, 0) ** outer
+
     def edges(self, points: Array, queries: Queries, reach: float) -> tuple[Index, ...]:
         """Where in the sorted points each window's left part starts and stops, and its right.
 
