@@ -145,6 +145,14 @@ def test_every_kernel_with_weights_and_a_period(kernel, n, d, h):
     assert_exact(*models(X, y, h, kernel, period=[np.inf] * (d - 1) + [0.7], w=w / w.mean()))
 
 
+@pytest.mark.parametrize("h", [0.02, 0.1])
+def test_leave_one_out_under_very_uneven_weights(h):
+    X, y = draw("uniform", 900)
+    w = np.random.default_rng(2).lognormal(0, 3, 900)
+    fast, slow = models(X, y, h, w=w / w.mean())
+    assert_allclose(fast.left_out(), slow.left_out(), rtol=0, atol=1e-9)
+
+
 @pytest.mark.parametrize("stabilize", [True, False])
 @pytest.mark.parametrize("degree", range(5))
 def test_every_degree_with_two_periods(degree, stabilize):

@@ -88,6 +88,23 @@ def test_textbook_fits_derivatives_blocks_and_circles(design, kernel):
             assert_exact(fast.left_out(width) - 1e4, slow.left_out(width) - 1e4)
 
 
+@pytest.mark.parametrize("design", ["uniform", "lognormal"])
+@pytest.mark.parametrize("kernel", ls.KERNELS)
+@pytest.mark.parametrize("degree", range(4))
+def test_the_fit_behind_a_band_equals_the_definition(design, kernel, degree):
+    fast, slow, queries = models(design, 3000, 0.2, kernel, degree)
+    fast, slow, noise = fast.debiased(), slow.debiased(), np.linspace(1, 2, 3000)
+    assert_exact(fast.predict(queries) - 1e4, slow.predict(queries) - 1e4)
+    np.testing.assert_allclose(fast.variance(queries, noise), slow.variance(queries, noise), 1e-8)
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "boxcar", "tricube"])
+@pytest.mark.parametrize("width", [0.01, 0.03, 0.039])
+def test_a_block_that_hides_most_of_the_window(kernel, width):
+    fast, slow, _ = models("lognormal", 2000, 0.01 if kernel == "gaussian" else 0.04, kernel, 1)
+    assert_exact(*(model.left_out(np.array([width])) - 1e4 for model in (fast, slow)))
+
+
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("kernel", ["gaussian", "triweight"])
 def test_log_sums_keep_their_digits_in_the_tails(design, kernel):

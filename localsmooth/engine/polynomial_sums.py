@@ -24,12 +24,13 @@ BATCH = 1024
 def _slide(
     base: Array, offset: Array, first: Array, second: Array, pieces: Index, ends: Index,
     heads: Index, x: Array, x_offset: Array, h: Array, edges: tuple[Index, ...],
-    polynomial: tuple[float, ...], degrees: Index, top: int, sums: Array, sizes: Array,
+    polynomial: tuple[float, ...], degrees: Index, evens: tuple[int, ...],
+    top: int, sums: Array, sizes: Array,
 ) -> None:  # fmt: skip
     """Write `sums`, `top` rows for `first` and then `second`, and `sizes`.
 
     Zeros pad `polynomial` to the number of moments, and `degrees` lists its other places. The
-    lanes are the left side's two channels and then the right's.
+    length of `evens` is at least the number of sizes. The lanes are the left side's two channels and then the right's.
     """
     count = len(polynomial)
     moments, shifted, central, size = registers(), registers(), registers(), registers()
@@ -46,7 +47,7 @@ def _slide(
         for j in range(0, count, 2):
             moments[j], moments[j + 1] = moments[j] + even, moments[j + 1] + odd
             even, odd = even * square, odd * square
-        for k in range(4):
+        for k in range(len(evens)):
             size[k], magnitudes = size[k] + magnitudes, magnitudes * square
 
     def event(old: int, new: int, step: int, sign: float) -> tuple[float, float, float]:
@@ -62,7 +63,9 @@ def _slide(
         anchor, unit, inverse = x[q0], h[q0], 1 / h[q0]
         shift = distance(x[q1 - 1], anchor, x_offset[q0] + x_offset[q1 - 1]) / 2
         for j in range(count):
-            moments[j] = size[j & 3] = same(0.0)
+            moments[j] = same(0.0)
+        for k in range(len(evens)):
+            size[k] = same(0.0)
         for piece in range(ends[2 * batch], ends[2 * batch + 2]):
             right = 1.0 * (piece >= ends[2 * batch + 1])
             side = lanes(1 - right, 1 - right, right, right)
@@ -110,15 +113,12 @@ def _slide(
                     if row < len(sums) - top:
                         sums[np.uint64(top + row), q] = lane(total, 1) + lane(total, 3)
 
-        wholes = (
-            lane(size[0], 0) + lane(size[0], 2), lane(size[1], 0) + lane(size[1], 2),
-            lane(size[2], 0) + lane(size[2], 2), lane(size[3], 0) + lane(size[3], 2),
-        )  # fmt: skip
         near, spread = 0.0, blur((shift - x_offset[q0]) * inverse, anchor * inverse)
-        for k in range(len(sizes)):
-            for q in range(np.uint64(q0), np.uint64(q1)):
-                sizes[k, q] = wholes[k] + near
-            near = (near if k else wholes[0]) * spread**2
+        for k in range(len(evens)):
+            whole = lane(size[k], 0) + lane(size[k], 2)
+            for q in range(np.uint64(q0), np.uint64(q1 if k < len(sizes) else q0)):
+                sizes[k, q] = whole + near
+            near = (near if k else whole) * spread**2
 
 # %% ../../nbs/engine/polynomial_sums.ipynb #01ba2a58
 def polynomial_sums(
@@ -130,6 +130,7 @@ def polynomial_sums(
     degree = len(window.polynomial) + top - 2
     # Each length is compiled apart, so round it up.
     padded = (*map(float, window.polynomial), *[0.0] * (top + 2))[: (degree + 4) & -4]
+    evens = (0,) * (2 if len(sizes) <= 2 else max(len(sizes), 5))
     start, left_stop, right_start, stop = edges = window.edges(points.x, queries, 1)
     heads = batches(queries.x + queries.offset, queries.h, start, stop, 0.25, 0.1, BATCH)
     firsts = heads[:-1]
@@ -141,5 +142,5 @@ def polynomial_sums(
     pieces, ends, _ = points.cover(starts, stops, widths)
     _slide(
         points.base, points.offset, *values, pieces, ends, heads, *queries[:3],
-        edges, padded, np.flatnonzero(padded), top, sums, sizes,
+        edges, padded, np.flatnonzero(padded), evens, top, sums, sizes,
     )  # fmt: skip

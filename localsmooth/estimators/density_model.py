@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import product
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -143,15 +143,19 @@ class KernelDensityModel:
             sums = (space.log_sums if log else space.sums)(flat, self.h, kernel)
         return sums.reshape(len(points), -1)
 
+    def _total(self, queries: Array) -> Array:
+        """The engine's sums over all the images of each query."""
+        parts = (self._sums(points, log=False).sum(axis=0) for points in self._unfolded(queries))
+        return reduce(np.add, parts)
+
     def pdf(self, queries: Array) -> Array:
         result = np.zeros(len(queries))
         queries, inside = self._admit(queries)
         if self._by_definition(queries):
             result[inside] = np.exp(self._define(queries))
             return result
-        for points in self._unfolded(queries):
-            result[inside] += self._sums(points, log=False).sum(axis=0)
-        return np.maximum(result, 0) * np.exp(-self._log_volume)
+        result[inside] = np.maximum(self._total(queries), 0) * np.exp(-self._log_volume)
+        return result
 
     def logpdf(self, queries: Array) -> Array:
         result = np.full(len(queries), -np.inf)
@@ -159,10 +163,17 @@ class KernelDensityModel:
         if self._by_definition(queries):
             result[inside] = self._define(queries)
             return result
-        for points in self._unfolded(queries):
-            logs = self._sums(points, log=True)
-            result[inside] = np.logaddexp(result[inside], np.logaddexp.reduce(logs))
-        return result - self._log_volume
+        logs, faint = np.full(len(queries), -np.inf), np.ones(len(queries), bool)
+        if self.sample.d == 1:
+            # Plain sums are right to 1e-13 n, and spare the search of each image's far tail.
+            sums = self._total(queries)
+            faint = sums < 1e-4 * self.sample.n
+            logs[~faint] = np.log(sums[~faint])
+        for points in self._unfolded(queries[faint]) if faint.any() else ():
+            found = np.logaddexp.reduce(self._sums(points, log=True))
+            logs[faint] = np.logaddexp(logs[faint], found)
+        result[inside] = logs - self._log_volume
+        return result
 
     def own_bump(self, points: Array) -> Array:
         """The height at each point of a unit bump placed there, with its images."""

@@ -138,7 +138,11 @@ class SpaceModel(KernelModel):
         refit = leverage > 0.9
         if self.stabilize and self.degree:
             # The refit's ‖l‖² is at most the heaviest weight times influence / (1 − leverage).
-            refit |= surface.heaviest * influence > 1 - leverage
+            loose = ~refit & (surface.heaviest * influence > 1 - leverage)
+            if surface.heaviest > 2 and loose.any():  # Uneven weights make that bound loose.
+                own, norms = leverage[loose], self.variance(X[loose], np.ones(len(X)))
+                loose[loose] = ~(norms - own**2 < (1 - own) ** 2 - 1e-8)
+            refit |= loose
         predictions = y - loo_shortcut(y - fitted, np.where(refit, 0, leverage))
         if len(rows := np.flatnonzero(refit)):
             predictions[rows] = self._fit(surface.unpooled, Queries.at(X[rows], rows)).estimate
