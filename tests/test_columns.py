@@ -15,6 +15,7 @@ from scipy.special import logsumexp, softmax
 
 import localsmooth as ls
 from localsmooth.engine import space, strips
+from localsmooth.engine.plane import plane_moments
 from localsmooth.engine.surface import Request
 from localsmooth.engine.window_moments import Queries, Window, basis_of, plain_moments
 from localsmooth.estimators.kernel_model import KernelModel
@@ -87,6 +88,17 @@ def assert_exact(fast, slow):
 def test_two_columns_equal_the_definition(design, h, degree):
     X, y = draw(design, 2500)
     assert_exact(*models(X, y + 1e4, h, degree=degree))
+
+
+@pytest.mark.parametrize("h", [(30, 30), (0.1, 30), (30, 0.1)])
+def test_an_outlier_leaves_a_wide_cubic_to_the_cells(h):
+    X, y = draw("outlier", 3000)
+    assert_exact(*models(X, y, h, degree=3))
+    window = Window(np.array(h, float), KERNELS["gaussian"], np.full(2, np.inf))
+    cubic, at = basis_of(tuple(monomials(2, 3)), 2), Queries.at(X)
+    moments = plane_moments(X, np.ones((1, len(X))), at, window, cubic)
+    squares = cubic.table.diagonal()
+    assert (moments.error[squares, 1:] < 1e-8 * moments.sums[squares, 1:]).all()
 
 
 NEAR_COPIES = {

@@ -246,6 +246,18 @@ def _beyond(half: Array, values: Array, window: Window, basis: Basis) -> Array:
     return weight * (np.minimum(edge, 2 * half) ** basis.powers).prod(axis=1, keepdims=True)
 
 
+def _bulk(X: Array, x: Array, window: Window) -> tuple[Mask, Index] | None:
+    """The rows and queries to keep, where only far outliers stop a column's cell from shrinking."""
+    some = np.sort(x[:: 1 + len(x) // 512], axis=0)
+    low, high = some[len(some) // 10], some[-1 - len(some) // 10]
+    for j in np.flatnonzero((high - low < window.h) & (window.period == np.inf)):
+        middle, h = low[j] / 2 + high[j] / 2, window.h[j]
+        seen = np.abs(X[:, j] - middle) < 45 * h  # The others' weights underflow.
+        if seen.any() and not seen.all():
+            return seen, np.flatnonzero(np.abs(x[:, j] - middle) < HALF_WIDTH * h)
+    return None
+
+
 def _with_rest(
     out: Moments, rest: Index, X: Array, values: Array, at: Queries, window: Window, basis: Basis
 ) -> Moments:
@@ -258,6 +270,9 @@ def _with_rest(
 
 def plane_moments(X: Array, values: Array, at: Queries, window: Window, basis: Basis) -> Moments:
     """Moments about the queries themselves, for the Gaussian kernel in two columns."""
+    if bulk := _bulk(X, at.x, window):
+        out, (seen, near) = Moments.unanswered(len(at.x), basis, len(values)), bulk
+        return _with_rest(out, near, X[seen], values.compress(seen, axis=1), at, window, basis)
     given, x, h = (X, values), at.x, window.h / window.power**0.5
     reach = np.minimum(2 * HALF_WIDTH * REACH * window.h, window.period / 2)
     X, values, x = unrolled(X, values, x, window.period, reach)

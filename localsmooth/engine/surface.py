@@ -209,7 +209,7 @@ class _Job:
                 self.out[:2, rows[here]] = found.estimate, found.influence
                 self.out[:, rows[here[found.empty]]] = np.nan
                 sound[here] = found.sound | found.empty
-                noisy[here] = found.sound & ~(found.influence * surface.heaviest <= 1 + 1e-12)
+                noisy[here] = found.sound & ~(found.influence <= (1 + 1e-12) / surface.heaviest)
 
             in_parallel(work, spans(len(which), max(64, 2**17 // basis.table.size)))
 
