@@ -206,6 +206,8 @@ COMPACT = [name for name in KERNELS if name != "gaussian"]
 def every_strip(monkeypatch):
     """Sweep even the strips that are too small to repay it."""
 
+    monkeypatch.setattr(strips, "RUN_ENTRIES", 2**16)  # And resume each sweep several times.
+
     def occupied(across, up, heads, *costs):
         return np.flatnonzero(across[heads[1:] - 1, -1] > across[heads[:-1], 0])
 

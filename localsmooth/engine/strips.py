@@ -5,6 +5,7 @@
 # %% ../../nbs/engine/strips.ipynb #dedc2e13
 from __future__ import annotations
 
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,10 @@ from .arithmetic import Lanes, add_to, distance, lane, lanes, load, same
 from .compiling import compiled
 from .ordering import restored, rising_order
 from .window_moments import Basis, Moments, Queries, Window, unrolled
-from ..workers import in_parallel
+from ..workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['REACH', 'MOST_ENTRIES', 'Axis', 'Cells', 'strip_moments']
+__all__ = ['REACH', 'MOST_ENTRIES', 'RUN_ENTRIES', 'Axis', 'Cells', 'State', 'strip_moments']
 
 # %% ../../nbs/engine/strips.ipynb #813541db
 REACH = 9  # The bandwidths at which a Gaussian is cut.
@@ -54,6 +55,25 @@ class Cells(NamedTuple):
     roots: Index
     of_rows: Index
     block: int
+
+
+class State(NamedTuple):
+    """What a sweep keeps from one run of queries to the next."""
+
+    nodes: Array
+    wide: int  # A table's powers of s, and of t.
+    tall: int
+    masses: Array  # Of each cell, for the error.
+    centres: Array
+    reach: Array  # One number: the farthest that a row lies from a query, across.
+
+    @classmethod
+    def blank(cls, cells: Cells, terms: Index, pieces: int) -> State:
+        wide, tall = terms[0] if pieces == 2 else (terms[0] + 1) // 2, (terms[1] + 1) & -2
+        masses, centres = np.zeros((2, len(cells.roots)))
+        return cls(
+            np.zeros(cells.roots[-1] * 4 * wide * tall), wide, tall, masses, centres, np.zeros(1)
+        )
 
 # %% ../../nbs/engine/strips.ipynb #c3bebb6e
 @compiled
@@ -136,23 +156,22 @@ def _row_lanes(
 @compiled
 def _sweep(
     rows: Array, ranks: Index, by_rank: Index, cells: Cells, x: Array, across: Index, up: Index,
-    polynomial: Array, terms: Index, orders: Index, powers: Index, h: Array,
-    sums: Array, error: Array,
+    polynomial: Array, orders: Index, powers: Index, h: Array,
+    state: State, begin: int, end: int, sums: Array, error: Array,
 ) -> None:  # fmt: skip
-    """Write the moments of one strip's queries `x`, from left to right, and their errors.
+    """Write the moments and errors of a strip's queries `x[begin:end]`, once those before are done.
 
     `rows` hold both coordinates and both channels, in order of the second column; the coordinates
     become s and t. `ranks` and `by_rank` relate that order to the first column's. `across` and `up`
-    are the queries' edges. A column has `terms` powers in its tables and `orders` in its moments.
+    are the queries' edges. A column has `orders` powers in its moments.
     """
     starts, roots, of_rows, block = cells
     pieces, gaussian = across.shape[1] - 1, len(polynomial) == 0
-    wide, tall = terms[0] if pieces == 2 else (terms[0] + 1) // 2, (terms[1] + 1) & -2
+    nodes, wide, tall, masses, centres, reaches = state
     size, higher, anchor = 4 * wide * tall, wide if pieces == 1 else 0, x[0, 0] / 2 + x[-1, 0] / 2
     scratch = starts[0]  # Zero; the constant would have the helpers compiled a second time.
-    nodes, partial = np.zeros(roots[-1] * size), np.zeros(4 * wide * orders[1])
+    partial, along = np.zeros(4 * wide * orders[1]), np.empty((orders[1], tall))
     left, right = np.empty((orders[0], wide + higher)), np.empty((orders[0], wide + higher))
-    along, masses, centres = np.empty((orders[1], tall)), np.zeros(len(roots)), np.zeros(len(roots))
 
     def add_row(node: int, i: int, to_left: float, to_right: float) -> None:
         s, t = rows[i, 0], rows[i, 1]
@@ -165,8 +184,8 @@ def _sweep(
             add_row(node, i, sign - on_right, on_right)
 
     # The first query's window.
-    half, reach = (x[-1, 0] - x[0, 0]) / 2 / h[0], 0.0
-    for cell in range(len(starts) - 1):
+    half = (x[-1, 0] - x[0, 0]) / 2 / h[0]
+    for cell in range(0 if begin else len(starts) - 1):
         root, count = roots[cell], roots[cell + 1] - roots[cell]
         centres[cell] = rows[starts[cell], 1] / 2 + rows[starts[cell + 1] - 1, 1] / 2
         for i in range(starts[cell], starts[cell + 1]):
@@ -174,12 +193,13 @@ def _sweep(
             rows[i, 1] = distance(rows[i, 1], centres[cell], 0.0) / h[1]
             add_if_inside(root + 1 + (i - starts[cell]) // block, i, 0, 1.0)
             masses[cell] += abs(rows[i, 2]) * _magnified(polynomial, abs(rows[i, 0]) + half)
-            reach = max(reach, abs(rows[i, 0]) + half)
+            reaches[0] = max(reaches[0], abs(rows[i, 0]) + half)
         for j in range(1, count):
             parent = root + j + (j & -j) if j + (j & -j) < count else root
             _add_table(nodes, parent * size, (root + j) * size, size, 1.0)
 
-    for query in range(len(x)):
+    reach = reaches[0]
+    for query in range(begin, end):
         for edge in range(pieces + 1 if query else 0):
             # A row that an edge passes leaves the piece after the edge for the one before.
             to_right = 1.0 * (edge == pieces) - (edge == pieces - 1)
@@ -238,7 +258,7 @@ def _sweep(
             error[f, query] = 5e-16 * mass * reach**a * height**b
 
 # %% ../../nbs/engine/strips.ipynb #385720c1
-MOST_ENTRIES = 2**22
+MOST_ENTRIES, RUN_ENTRIES = 2**22, 2**22
 
 
 def _runs(x: Array, width: float, most: int) -> Index:
@@ -262,9 +282,10 @@ def _cells(x: Array, width: float, size: int, whole: bool) -> Cells | None:
     Cells that are only ever taken `whole` need no tree.
     """
     starts = _runs(x, width, len(x))
-    if (counts := np.diff(starts)).size * size > MOST_ENTRIES:
+    room = max(MOST_ENTRIES, 16 * len(x))
+    if (counts := np.diff(starts)).size * size > room:
         return None
-    block = len(x) if whole else max(16, len(x) * size // MOST_ENTRIES)
+    block = len(x) if whole else max(16, len(x) * size // room)
     roots = np.cumsum(np.append(1, 2 + (counts - 1) // block))
     return Cells(starts, roots, np.arange(len(counts)).repeat(counts), block)
 
@@ -311,16 +332,16 @@ def strip_moments(X: Array, values: Array, at: Queries, window: Window, basis: B
     across, order, asked = _axis(X[:, 0], x[:, 0], h[0], sides[0])
     up = _axis(X[:, 1], x[:, 1], h[1], sides[1])[0]
     data, heights = np.column_stack([X, values[0], values[-1]]).take(order, axis=0), up.ranks[order]
-    x, spans, ups = x.take(asked, axis=0), across.edges[asked], up.edges[asked]
-    size = 2 * (spans.shape[1] - 1) * int(terms.prod())
-    # A strip is one task, and Ctrl-C waits for it.
-    heads = _runs(x[:, 0].copy(), widths[0], min(max(len(X) // 8, 2**12), 2**25 // size))
-    shape = polynomial, terms, powers.max(axis=0) + 1, powers
+    x, ranges, ups = x.take(asked, axis=0), across.edges[asked], up.edges[asked]
+    pieces = ranges.shape[1] - 1
+    size = 2 * pieces * int(terms.prod())
+    heads = _runs(x[:, 0].copy(), widths[0], max(len(X) // 8, 2**12))
+    shape, stopped = (polynomial, powers.max(axis=0) + 1, powers, h), Event()
     out = Moments.unanswered(len(x), basis, len(values))
 
     def sweep(strip: int) -> None:
         mine = slice(heads[strip], heads[strip + 1])
-        first, last = spans[mine].min(), spans[mine].max()
+        first, last = ranges[mine].min(), ranges[mine].max()
         ranks = np.argsort(heights[first:last])
         rows = data[first:last].take(ranks, axis=0)
         if (cells := _cells(rows[:, 1].copy(), widths[1], size, soft)) is None:
@@ -331,12 +352,22 @@ def strip_moments(X: Array, values: Array, at: Queries, window: Window, basis: B
         if soft:  # Where the kernel has faded, a window may as well end with a cell.
             ends[:, 0] = cells.starts[np.searchsorted(cells.starts, ends[:, 0], "right") - 1]
             ends[:, 1] = cells.starts[np.searchsorted(cells.starts, ends[:, 1])]
-        edges = spans[mine] - first, ends
+        edges = ranges[mine] - first, ends
         sums, error = np.empty((len(out.sums), count)), np.empty((len(powers), count))
-        _sweep(rows, ranks, by_rank, cells, x[mine], *edges, *shape, h, sums, error)
+        job, state = (
+            (rows, ranks, by_rank, cells, x[mine], *edges),
+            State.blank(cells, terms, pieces),
+        )
+        for run in spans(count, RUN_ENTRIES // size):  # Ctrl-C is heard between the runs.
+            if stopped.is_set():
+                return
+            _sweep(*job, *shape, state, run.start, run.stop, sums, error)
         out.sums[:, asked[mine]], out.error[:, asked[mine]] = sums, error
 
-    in_parallel(sweep, _worth_sweeping(spans, ups, heads, len(X), size))
+    try:
+        in_parallel(sweep, _worth_sweeping(ranges, ups, heads, len(X), size))
+    finally:
+        stopped.set()
     if not kernel:
         cut = np.exp(-0.5 * REACH**2) * values[0].sum() * (extents > REACH).any()
         out.error[:] += cut * (np.minimum(extents, REACH) ** powers).prod(axis=1, keepdims=True)
