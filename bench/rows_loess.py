@@ -1,4 +1,4 @@
-"""Rows L and M: robust LOESS at all of its own points."""
+"""LOESS at all of its own points: robust in rows L and M, and on two columns."""
 
 from functools import cache, partial
 
@@ -7,6 +7,7 @@ import numpy as np
 import localsmooth as ls
 from bench.designs import spot_checks
 from bench.harness import Peer, R, measure, relative_error
+from localsmooth.theory.loess import column_scale, loess_weights
 
 SPAN, ROBUST = 0.1, 3
 
@@ -89,4 +90,23 @@ def row_m(run):
     run.compare(job(x), partial(ours, x, y), [peer], judge(x, y)[0])
 
 
-ROWS = {"L": row_l, "M": row_m}
+def two_columns(run):
+    X, y = run.data(10**4, d=2)
+    spots = spot_checks(len(X))
+
+    def error(fitted):
+        scaled = X / [column_scale(x) for x in X.T]
+        exact = loess_weights(scaled[spots], scaled, SPAN) @ y
+        return relative_error(fitted[spots], exact, y.std())
+
+    options = f'span = {SPAN}, degree = 1, surface = "direct", statistics = "none"'
+    peer = Peer(
+        "R loess, direct",
+        R(f"fitted(loess(y ~ a + b, {options}))", a=X[:, 0], b=X[:, 1], y=y),
+        goal=2,
+    )
+    name = f"Loess, span {SPAN}, at all n = {len(X):,} points, d = 2"
+    run.compare(name, partial(ours, X, y, 0), [peer], error)
+
+
+ROWS = {"L": row_l, "M": row_m, "loess-2": two_columns}

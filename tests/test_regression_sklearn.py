@@ -15,16 +15,21 @@ def expected_failures(smoother):
     if getattr(smoother, "stabilize", False):
         reason = "Repeating a row shortens l(x), which stabilize caps; weighting it does not."
         failures["check_sample_weight_equivalence_on_dense_data"] = reason
+    if getattr(smoother, "bandwidth", None) == "auto":
+        reason = "An automatic choice counts rows, and a weight is not a count."
+        failures["check_sample_weight_equivalence_on_dense_data"] = reason
     return failures
 
 
 @parametrize_with_checks(
     [
         ls.LocalAverage(1.0, empty="mean"),
+        ls.LocalAverage(empty="mean"),
         ls.LocalPolynomial(),
         ls.LocalPolynomial(2.0),
         ls.LocalPolynomial(2.0, stabilize=False),
         ls.LeastSquares(),
+        ls.NadarayaWatson(),
         ls.NadarayaWatson(0.7),
     ],
     expected_failed_checks=expected_failures,
