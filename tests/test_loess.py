@@ -185,15 +185,31 @@ def test_the_tree_equals_the_definition(design, n, d, settings):
 
 
 @pytest.mark.parametrize("span", [0.002, 0.1, 1e300])
-@pytest.mark.parametrize("extra", ["constant", "copy", "binary"])
+@pytest.mark.parametrize("extra", ["constant", "copy", "near copy", "binary"])
 def test_the_tree_with_a_column_that_adds_little(extra, span):
     X, y, _ = draw("lognormal", 1500, 2)
-    column = {"constant": 0 * y + 3, "copy": 1.8 * X[:, 0] + 32, "binary": X[:, 1] > 1}[extra]
+    copy = 1.8 * X[:, 0] + 32
+    columns = {
+        "constant": 0 * y + 3,
+        "copy": copy,
+        "near copy": copy.round(4),
+        "binary": X[:, 1] > 1,
+    }
+    column = columns[extra]
     model = loess_model(Sample(np.column_stack([1e-9 * X, column]), y), span, 1, True)
     queries = model.sample.X[:40] * np.repeat([1, 1.1], 20)[:, None]
     expected = as_model(LoessModel, model).predict(queries)
     assert_allclose(model.predict(queries), expected, rtol=0, atol=1e-9)
     assert_allclose(model.fitted[:20], expected[:20], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("decimals", [3, 6, 9])
+def test_a_near_copy_stays_in_the_tree(decimals):
+    X, y, _ = draw("uniform", 800)
+    model = loess_model(Sample(np.hstack([X, (1.8 * X + 32).round(decimals)]), y), 0.5, 1, True)
+    slow = as_model(WindowedLoess, model)
+    assert_allclose(model._engine_in_sample(), slow.in_sample, rtol=0, atol=1e-9)
+    assert_allclose(model._engine_left_out(None), slow.left_out(), rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("design", DESIGNS)

@@ -44,13 +44,10 @@ class NearCopy:
         with np.errstate(invalid="ignore"):  # Signed weights have sums, but no error bound.
             once = method(values * v, at, window, others)
         twice = method(values[:1] * v**2, at, window, basis_of(((),), d))
-        mixed, (square,), (blur,) = (
-            sums * np.exp(top - plain.top)
-            for sums, top in [
-                (once.sums, once.top),
-                (twice.sums, twice.top),
-                (twice.error, twice.top),
-            ]
+        unit = window.h[self.column] / at.bandwidths(window)[:, self.column]
+        mixed = once.sums * unit * np.exp(once.top - plain.top)
+        square, blur = (
+            np.vstack([twice.sums, twice.error]) * unit**2 * np.exp(twice.top - plain.top)
         )
 
         moments, count = len(basis.pairs), len(others.pairs)
@@ -74,20 +71,21 @@ class SlabSolution(Solution):
     def __init__(
         self, copy: NearCopy, moments: Moments, basis: Basis, h: Array, term: Term, partial: bool
     ) -> None:
-        columns = [j for (j,) in basis.terms[1:]]
-        # Turns a polynomial's slopes into its slopes along the columns themselves.
-        self.to_columns = np.eye(len(columns))
-        self.to_columns[:, -1] = (copy.direction * h[0] / h[0, copy.column])[columns]
+        others = [j for (j,) in basis.terms[1:-1]]
+        # The remainder's slope along each of the other columns, in bandwidths.
+        self.lean = (copy.direction[others] * h[:, others] / h[:, [copy.column]]).T
         super().__init__(moments, basis, h, term, partial)
 
     def _factorise(
         self, gram: Array, target: Array, thinnest: Array, complete: bool, partial: bool
     ) -> Array:
         doubt = super()._factorise(gram, target, thinnest, complete, partial)
-        across, from_columns = self.polynomials[-1], 2 * np.eye(len(gram) - 1) - self.to_columns
+        across, slopes = self.polynomials[-1], self.polynomials[:, 1:].copy()
+        slopes[:, :-1] += self.lean * slopes[:, -1:]
         covariance = gram[1:, 1:] - gram[0, 1:] * gram[1:, :1] / gram[0, 0]
-        variances = np.einsum("sj,stm,tj->jm", from_columns, covariance, from_columns)
-        slopes = self.to_columns @ self.polynomials[:, 1:]
+        column = np.vstack([-self.lean, np.ones(len(doubt))])
+        variances = covariance.diagonal().T.copy()
+        variances[-1] = dot(column, times(covariance, column))
         products = times(slopes, variances * slopes[-1])
 
         limit = RANK_TOLERANCE**2 * products[-1]

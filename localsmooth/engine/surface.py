@@ -157,7 +157,7 @@ class Surface:
         copy = self.constraints.near_copy
         for rows, basis, short in self.constraints.groups(at.x, wanted.degree, wanted.term):
             job = _Job(self, window, basis, short, wanted, squares, rows, out)
-            if copy and wanted.degree == 1 and not (wanted.term or window.radial):
+            if copy and wanted.degree == 1 and not wanted.term:
                 job.rows = replace(job, basis=copy.basis(basis), copy=copy).run(at)
             doubtful.append(job.run(at))
         unit = at.bandwidths(window)[:, list(wanted.term)].prod(axis=1)
