@@ -228,10 +228,12 @@ def _sweep(
                 if high - low < last - first:
                     _clear(nodes, size)
                     for stop, sign in ((high, 1.0), (low, -1.0)):
-                        whole = stop == last
-                        j = 0 if whole else (stop - first) // block
-                        for i in range(stop if whole else first + j * block, stop):
-                            add_if_inside(0, i, query, sign)
+                        # Go to the nearest end of a block, and add or take away the rows between.
+                        j = (stop - first + block // 2) // block
+                        whole = stop == last or first + j * block >= last
+                        j, near = (0, last) if whole else (j, first + j * block)
+                        for i in range(min(near, stop), max(near, stop)):
+                            add_if_inside(0, i, query, sign if near < stop else -sign)
                         while j or whole:
                             _add_table(nodes, scratch, table + j * size, size, sign)
                             j, whole = j & (j - 1), False
