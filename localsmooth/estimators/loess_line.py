@@ -48,9 +48,9 @@ class LineLoess(EngineLoess):
     @cached_property
     def line(self) -> Line:
         line = line_of(self.sample)
-        return (
-            line if self.robustness is None else line.with_values(self.sample.y, self.row_weights)
-        )
+        if self.robustness is None:
+            return line
+        return line.with_values(self.sample.y, self.row_weights)
 
     @property
     def _settings(self) -> tuple[tuple[float, ...] | None, Method]:
@@ -78,9 +78,7 @@ class LineLoess(EngineLoess):
         return results
 
     def variance(self, queries: Array, noise: Array) -> Array:
-        if queries is self.sample.X and not self.small(
-            self.sample.n
-        ):  # The line is sorted already.
+        if queries is self.sample.X and not self.small(self.sample.n):  # Ties share one answer.
             return self.line.per_row(self.variance(self.line.x[:, None], noise))
         return super().variance(queries, noise)
 
@@ -89,11 +87,8 @@ class LineLoess(EngineLoess):
         from localsmooth.engine.line import sorted_queries
 
         # Robust rounds change the weights but not the windows.
-        latest, line, (tricube, method) = (
-            self.sample.cached(_latest_windows),
-            self.line,
-            self._settings,
-        )
+        latest = self.sample.cached(_latest_windows)
+        line, (tricube, method) = self.line, self._settings
         if (found := latest.get(self.span)) is None:
             h, flat = self._radii(line.x, neighbour_count(self.span, self.sample.n))
             queries = sorted_queries(line.x, h)[0]
