@@ -129,6 +129,12 @@ def test_a_near_copy_stays_in_the_engine(stored, kernel, n, d, h):
     assert len(fast._surface.fit(Queries.at(X), window, Request(1, True)).doubtful) < n / 10
 
 
+def test_a_rare_dummy_is_no_near_copy():
+    U, y = draw("uniform", 1000)
+    fast, _ = models(with_last(U, U[:, 1] < 0.05), y, 0.1)
+    assert fast._surface.constraints.near_copy is None
+
+
 @pytest.mark.parametrize("stored", ["five decimals", "nine decimals"])
 def test_queries_off_a_near_copys_slab(stored):
     U, y = draw("uniform", 3000)

@@ -30,7 +30,8 @@ def _slide(
     """Write `sums`, `top` rows for `first` and then `second`, and `sizes`.
 
     Zeros pad `polynomial` to the number of moments, and `degrees` lists its other places. The
-    length of `evens` is at least the number of sizes. The lanes are the left side's two channels and then the right's.
+    length of `evens` is at least the number of sizes. The lanes are the left side's two channels
+    and then the right's.
     """
     count = len(polynomial)
     moments, shifted, central, size = registers(), registers(), registers(), registers()

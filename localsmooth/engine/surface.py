@@ -59,6 +59,8 @@ class Constraints:
                 return None
             kept = some[misses <= np.quantile(misses, 0.8)]
             slopes = np.linalg.lstsq(kept[:, free], kept[:, j], rcond=None)[0].astype(float)
+        if np.abs(slopes[1:]).max() < 0.01:  # Mostly one value, which follows no other column.
+            return None
         direction, origin = np.zeros(X.shape[1]), self.origin.copy()
         direction[free[1:]], direction[j] = -slopes[1:] * self.unit[j] / self.unit[free[1:]], 1
         origin[j] += slopes[0] * self.unit[j]
