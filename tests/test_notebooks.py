@@ -1,5 +1,6 @@
 """Every notebook runs and is tidy, and the package and the README are what the notebooks export."""
 
+import json
 import os
 import runpy
 import shutil
@@ -52,6 +53,16 @@ def test_an_explorer_that_fails_at_one_end_fails_its_notebook(tmp_path):
     run = nbdev("nbdev-test", path, cwd=ROOT)
     assert run.returncode != 0
     assert "ZeroDivisionError" in run.stderr
+
+
+def test_each_kernel_has_private_sockets_that_no_other_can_take(tmp_path):
+    cell = "import ipykernel; print(ipykernel.get_connection_info())"
+    path = tmp_path / "address.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)]), path)
+    execute = runpy.run_path(str(ROOT / "tools/refresh.py"))["execute"]
+    first, second = (json.loads(execute(path, "still").cells[0].outputs[0].text) for _ in range(2))
+    assert first["transport"] == second["transport"] == "ipc"
+    assert Path(first["ip"]).parent != Path(second["ip"]).parent
 
 
 @each_notebook

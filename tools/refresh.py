@@ -5,10 +5,12 @@ import os
 import re
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
 from nbdev.clean import nbdev_clean
+from traitlets.config import Config
 
 ROOT = Path(__file__).resolve().parents[1]
 LANDING_PAGE = ROOT / "nbs/index.ipynb"
@@ -24,13 +26,16 @@ def is_transient(output) -> bool:
 def execute(path: Path, explorers: str, *kernel_arguments: str):
     """The notebook at `path`, freshly run, with its explorers shown in the given mode."""
     notebook = nbformat.read(path, as_version=4)
-    client = NotebookClient(
-        notebook,
-        record_timing=False,
-        store_widget_state=False,
-        extra_arguments=["--log-level=ERROR", *kernel_arguments],
-    )
-    client.execute(cwd=path.parent, env=os.environ | {"LOCALSMOOTH_EXPLORERS": explorers})
+    with TemporaryDirectory() as sockets:
+        client = NotebookClient(
+            notebook,
+            record_timing=False,
+            store_widget_state=False,
+            extra_arguments=["--log-level=ERROR", *kernel_arguments],
+            # Jupyter picks TCP ports before the kernel binds them, so another process can take one.
+            config=Config(KernelManager={"transport": "ipc", "ip": f"{sockets}/kernel"}),
+        )
+        client.execute(cwd=path.parent, env=os.environ | {"LOCALSMOOTH_EXPLORERS": explorers})
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if not is_transient(output)]

@@ -47,6 +47,9 @@ def lab(tmp_path_factory):
         "--no-browser",
         "--allow-root",
         "--ip=127.0.0.1",
+        # Socket files in the folder: the browser could take a TCP port before its kernel binds it.
+        "--KernelManager.transport=ipc",
+        "--KernelManager.ip=kernel",
         "--LabApp.news_url=None",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
