@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import logsumexp
+from scipy.stats import norm
 
 import localsmooth as ls
 from localsmooth.engine.line import Line
+from localsmooth.engine.scatter import scattered
 from localsmooth.estimators.kernel_model import KernelModel
 from localsmooth.estimators.line_model import LineModel
 from localsmooth.inputs import Sample
@@ -71,6 +73,21 @@ def test_many_rows_equal_the_definition(design, kernel):
         fitted, leverage = fast.in_sample
         rss = (fast.sample.w * (fast.sample.y - fitted) ** 2).sum()
         assert_exact(fast.totals(), (rss, leverage.sum()))
+
+
+@pytest.mark.parametrize("share", [0.01, 0.05])
+@pytest.mark.parametrize("digits", [2, 15])
+def test_a_clump_among_stragglers_is_summed_without_a_sort(share, digits):
+    rng, n, h = np.random.default_rng(0), 60_000, 2e-4
+    x = np.where(rng.random(n) < share, rng.random(n).round(digits), rng.normal(0.5, 1e-3, n))
+    y = np.sin(7 * x) + rng.normal(0, 0.3, n)
+    queries = np.concatenate([np.linspace(-0.1, 1.1, 30), np.linspace(0.49, 0.51, 30), x[:10]])
+    assert scattered(x, h)
+    for degree in range(4):
+        fit = ls.smooth(x, y, bandwidth=h, degree=degree)
+        assert_exact(fit.predict(queries), fit.weights(queries) @ y)
+    exact = norm.pdf(queries[:, None], x, h).mean(axis=1)
+    assert_exact(ls.density(x, bandwidth=h).pdf(queries), exact, scale=exact.max())
 
 
 @pytest.mark.parametrize("design", ["uniform", "gap", "lognormal", "rounded"])

@@ -62,8 +62,9 @@ def _extent(x: Array, longest: float) -> tuple[float, float]:
     """A range that holds nearly all of x, judged by a few rows; if need be, only the bulk."""
     some = np.sort(x[:: 1 + len(x) // 2048])
     low, high = some[0], some[-1]
-    if high - low >= longest / 2:
-        low, high = some[len(some) // 500], some[-1 - len(some) // 500]
+    for tail in (len(some) // 500, len(some) // 125, len(some) // 32):
+        if high - low >= longest / 2:
+            low, high = some[tail], some[-1 - tail]
     return float(low - (high - low) / 8), float(high + (high - low) / 8)
 
 

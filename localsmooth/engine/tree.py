@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,10 +32,13 @@ from ..theory.nadaraya_watson import FAINTEST, rounding_slack
 from ..workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['FARTHEST', 'STAND_IN_ERROR', 'PAIRS_PER_ROW', 'Tree', 'build_tree', 'Blocks', 'own_blocks', 'walk', 'limits_of',
-           'scratch_for', 'neighbours', 'tree_moments']
+__all__ = ['CACHED_ROWS', 'FARTHEST', 'STAND_IN_ERROR', 'PAIRS_PER_ROW', 'Tree', 'build_tree', 'Blocks', 'own_blocks', 'walk',
+           'limits_of', 'scratch_for', 'neighbours', 'tree_moments']
 
 # %% ../../nbs/engine/tree.ipynb #bb7f1c80
+CACHED_ROWS = 2**16
+
+
 class Tree(NamedTuple):
     """Blocks of rows, and the box around each node."""
 
@@ -51,19 +54,31 @@ def build_tree(X: Array, h: Array, most: int = 64) -> Tree:
     levels = max(0, math.ceil(math.log2(n / most)))
     length = 16 * math.ceil(n / 2**levels / 16)
     order = np.arange(length << levels)
-    points, boxes = X.T[:, order % n], np.zeros((2 << levels, 2, d))
-    for level in range(levels + 1):
-        nodes = 1 << level
-        parts = points.reshape(d, nodes, -1)
-        low, high = parts.min(axis=2).T, parts.max(axis=2).T
-        boxes[nodes : 2 * nodes] = np.stack([low, high], axis=1)
-        if level < levels:
-            widest = parts[((high - low) / h).argmax(axis=1), np.arange(nodes)]
-            moves = np.argpartition(widest, widest.shape[1] // 2, axis=1)
-            moves = (moves + widest.shape[1] * np.arange(nodes)[:, None]).ravel()
-            order, points = order[moves], points.take(moves, axis=1)
-    places = order.reshape(-1, length)
-    return Tree(places % n, 1.0 * (places < n), parts.transpose(1, 0, 2).copy(), boxes)
+    points, boxes = X.T.take(order % n, axis=1), np.zeros((2 << levels, 2, d))
+
+    def grow(root: int, depth: int) -> None:
+        """Find the boxes of so many levels from this node down, and halve all but the blocks."""
+        size = len(order) >> (root.bit_length() - 1)
+        mine = slice(root * size - len(order), (root + 1) * size - len(order))
+        rows, values = order[mine], points[:, mine]
+        for nodes in 1 << np.arange(depth):
+            parts = values.reshape(d, nodes, -1)
+            low, high = parts.min(axis=2).T, parts.max(axis=2).T
+            boxes[root * nodes : (root + 1) * nodes] = np.stack([low, high], axis=1)
+            if (held := parts.shape[2]) > length:
+                widest = parts[((high - low) / h).argmax(axis=1), np.arange(nodes)]
+                moves = np.argpartition(widest, held // 2, axis=1)
+                moves = (moves + held * np.arange(nodes)[:, None]).ravel()
+                rows, values = rows[moves], values.take(moves, axis=1)
+        order[mine], points[:, mine] = rows, values
+
+    # The top levels go one at a time, until the subtrees fit in a core's cache.
+    top = (len(order) // CACHED_ROWS).bit_length()
+    for level in range(top + 1):
+        depth = 1 if level < top else levels + 1 - top
+        in_parallel(partial(grow, depth=depth), range(1 << level, 2 << level))
+    places, blocks = order.reshape(-1, length), points.reshape(d, -1, length)
+    return Tree(places % n, 1.0 * (places < n), blocks.transpose(1, 0, 2).copy(), boxes)
 
 # %% ../../nbs/engine/tree.ipynb #e9332a01
 FARTHEST = 12  # Gaussian stand-ins serve queries up to this many bandwidths away.
