@@ -132,6 +132,17 @@ def test_log_sums_keep_their_digits_in_the_tails(design, kernel):
     np.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-8)
 
 
+@pytest.mark.parametrize("degree", [1, 2, 3])
+@pytest.mark.parametrize("h", [0.03, 0.008, 0.004])
+def test_rows_that_only_rounding_keeps_apart_share_their_leverage(degree, h):
+    rng = np.random.default_rng(0)
+    k = rng.integers(30, size=600)
+    x, y = np.where(rng.random(600) < 0.5, k * 0.1, k / 10), rng.normal(np.sin(k / 10), 0.3)
+    apart, tied = (ls.smooth(each, y, bandwidth=h, degree=degree) for each in (x, k / 10))
+    assert_exact(apart.leverage_, tied.leverage_)
+    assert_exact(apart.loo_residuals_, tied.loo_residuals_)
+
+
 def test_few_rows_and_one_position():
     for x in ([2.0], [2.0, 2, 2], [1.0, 2], [0.3, 0.1 + 0.2, 5]):
         sample = Sample(np.array(x)[:, None], np.arange(len(x), dtype=float))

@@ -38,6 +38,7 @@ def _fit_each(
     terms = degree + 1
     v, k, data, basis = np.empty(room), np.empty(room), np.empty((4, room)), np.empty((terms, room))
     gram, coefficients = np.empty((terms, terms + 1)), np.empty((terms, terms))
+    at_query = np.empty(terms)  # The basis at a row that lies there, and so obeys the rule on ties.
     for q in range(len(nearest)):
         n = int(own[0, q] > 0)
         v[0] = 0
@@ -68,6 +69,7 @@ def _fit_each(
 
         # Newton's basis, scaled to norm one, up to the first term that vanishes.
         used, smallest = 1, mass
+        at_query[0] = 1
         for j in range(terms):
             coefficients[0, j] = j == 0
         while used < terms:
@@ -84,11 +86,11 @@ def _fit_each(
             smallest = min(smallest, norm * (unit / 80) ** (2 * used))
             if not norm > 0:
                 break
+            gap = away[q] + root
+            at_query[used] = -at_query[used - 1] * gap / unit if abs(gap) > tie else 0
             for j in range(terms):
                 raised = coefficients[used - 1, j - 1] if j else 0.0
-                coefficients[used, j] = (
-                    raised - (away[q] + root) * coefficients[used - 1, j]
-                ) / unit
+                coefficients[used, j] = (raised - gap * coefficients[used - 1, j]) / unit
             used += 1
 
         # Solve for the polynomial g with lᵢ = wᵢ Kᵢ g(uᵢ), by Gauss-Jordan elimination.
@@ -107,7 +109,7 @@ def _fit_each(
         influence, largest = 0.0, 1e-300
         for a in range(used):
             gram[a, used] /= gram[a, a]
-            influence += gram[a, used] * coefficients[a, 0]
+            influence += gram[a, used] * at_query[a]
         constant = 1 / mass if power == 0 else 0.0
         for i in range(n):  # v becomes the step from the local constant's weights to the fit's.
             total = -constant

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..columns import Array, Index
+from . import cycles
 from .careful import ESTIMATE, INFLUENCE, LOG_MASS, NORM, careful_fits
 from .fits import MOST_MAGNIFIED, quick_fits
 from .gaussian_sums import WIDEST
@@ -79,20 +80,16 @@ class Line:
         self, x: Array, y: Array | None = None, w: Array | None = None, period: float = np.inf
     ) -> None:
         self.period = period
-        self._magnitude = 0.0 if period == np.inf else 2 * (float(abs(x).max()) + period)
+        self._magnitude = cycles.magnitude(x, period)
         self._rows = self.wrapped(x)
         x = sort_in_place(self._rows.copy()) if y is None and w is None else self._sorted[1]
-        # 0.1 and 24.1 are the same hour, though their remainders differ by rounding.
-        new = x[1:] != x[:-1] if period == np.inf else np.diff(x) > TIE * self._magnitude
+        new = cycles.is_new(x, TIE * self._magnitude)
         self._firsts = None if new.all() else np.flatnonzero(np.append(True, new))
         self.x = x if self._firsts is None else x[self._firsts]
         self._load(y, w)
 
     def wrapped(self, x: Array) -> Array:
-        if self.period == np.inf:
-            return x
-        x = x % self.period
-        return np.where(x < self.period - TIE * self._magnitude, x, 0)
+        return cycles.wrapped(x, self.period, TIE * self._magnitude)
 
     def window(self, polynomial: Polynomial, gap: float | None = None) -> Window:
         return Window(polynomial, self.period, gap, self._magnitude)

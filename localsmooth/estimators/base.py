@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..columns import Array
 from .bands import Band, Uncertainty, read_kind
-from .column_views import plot_columns
+from .column_views import plot_columns, shown_rows
 from .kernel_model import KernelModel
 from .model import Model, in_blocks
 from .search import Selection
@@ -41,6 +41,10 @@ class Built(NamedTuple):
     model: Model
     value: Any = None
     selection: Selection | None = None
+
+
+def _across(X: Array, count: int) -> Array:
+    return np.linspace(X.min(axis=0), X.max(axis=0), count)
 
 # %% ../../nbs/api/base.ipynb #a9130f38
 class LinearSmoother(RegressorMixin, BaseEstimator):
@@ -292,13 +296,11 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         if X is not None:
             queries = self._queries(X)
         else:
-            queries = self._grid(401) if self.n_features_in_ == 1 else self._table.X
+            queries = (
+                _across(self._model.sample.X, 401) if self.n_features_in_ == 1 else self._table.X
+            )
         estimate, lower, upper = self._uncertainty.band(queries, level, kind)
         return Band(self._table.show(queries), self._fill(estimate, self._mean), lower, upper)
-
-    def _grid(self, count: int) -> Array:
-        X = self._model.sample.X
-        return np.linspace(X.min(axis=0), X.max(axis=0), count)
 
     def summary(self) -> Summary:
         """The fit's settings and key figures, as text that a notebook shows as a table."""
@@ -324,7 +326,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         """Draw the data, the fit and its band, and return the Axes.
 
         Two predictors give a surface. More give a slice along each, with its band, and the first
-        slice's Axes is returned.
+        slice's Axes is returned. A column that spans more than its `period` is folded onto one.
 
         Parameters
         ----------
@@ -339,18 +341,19 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         kind = read_kind("pointwise" if band is True else band, "band") if band else None
         if len(table.columns) > 1:
             return plot_columns(ax, table, uncertainty, kind, level)
-        grid = self._grid(4001 if self._steps else int(np.clip(8 * uncertainty.df, 401, 4001)))
+        X, labels = shown_rows(table, model)
+        grid = _across(X, 4001 if self._steps else int(np.clip(8 * uncertainty.df, 401, 4001)))
         if kind:
             estimate, lower, upper = uncertainty.band(grid, level, kind)
         else:
             estimate = uncertainty.predict(model, grid)
         return draw_fit(
             ax,
-            table.columns[0].on_axis(model.sample.X[:, 0]),
+            table.columns[0].on_axis(X[:, 0]),
             model.sample.y,
             table.columns[0].on_axis(grid[:, 0]),
             estimate,
-            labels=(table.labels[0], table.y_name or "y"),
+            labels=(labels[0], table.y_name or "y"),
             band=(lower, upper) if kind else None,
             band_label=uncertainty.describe(level, kind) if kind else "",
             steps=self._steps,

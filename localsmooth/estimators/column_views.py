@@ -13,22 +13,31 @@ from scipy.ndimage import distance_transform_edt
 from ..column_plots import Along, Slice, draw_slices, draw_surface
 from ..columns import Array
 from ..density_plots import view_of
+from ..engine.cycles import folded, spans_cycles
 from .bands import Uncertainty
+from .model import Model
 from ..inputs import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% auto #0
-__all__ = ['SURFACE_POINTS', 'SLICE_POINTS', 'plot_columns']
+__all__ = ['SURFACE_POINTS', 'SLICE_POINTS', 'shown_rows', 'plot_columns']
 
 # %% ../../nbs/api/column_views.ipynb #7833207e
 SURFACE_POINTS, SLICE_POINTS = 160, 101
 
 
-def _sides(table: Table, X: Array, count: int) -> list[Along]:
+def shown_rows(table: Table, model: Model) -> tuple[Array, list[str]]:
+    """The rows to draw, and each axis's label. Many cycles would be too fine to see."""
+    each = zip(table.labels, model.sample.X.T, model.periods)
+    labels = [name + " (folded onto one period)" * spans_cycles(x, p) for name, x, p in each]
+    return folded(model.sample.X, model.periods), labels
+
+
+def _sides(table: Table, X: Array, labels: list[str], count: int) -> list[Along]:
     sides = []
-    for column, label, x in zip(table.columns, table.labels, X.T):
+    for column, label, x in zip(table.columns, labels, X.T):
         low, high = view_of(x)
         room = 0 if high > low else max(0.5, 1e-6 * abs(low))
         sides.append(Along(column, label, x, np.linspace(low - room, high + room, count)))
@@ -36,11 +45,11 @@ def _sides(table: Table, X: Array, count: int) -> list[Along]:
 
 
 def _surface(ax: Axes | None, table: Table, fit: Uncertainty) -> Axes:
-    sample = fit.model.sample
-    sides = _sides(table, sample.X, SURFACE_POINTS)
+    sample, (X, labels) = fit.model.sample, shown_rows(table, fit.model)
+    sides = _sides(table, X, labels, SURFACE_POINTS)
     points = np.stack(np.meshgrid(*(side.grid for side in sides), indexing="ij"), -1).reshape(-1, 2)
     cell = [side.grid[1] - side.grid[0] for side in sides]
-    pixels = np.round((sample.X - points[0]) / cell).clip(0, SURFACE_POINTS - 1).astype(np.intp)
+    pixels = np.round((X - points[0]) / cell).clip(0, SURFACE_POINTS - 1).astype(np.intp)
     vacant = np.ones((SURFACE_POINTS, SURFACE_POINTS), bool)
     vacant[*pixels.T] = False
     # Even spread-out rows leave holes of about this share of the frame.
@@ -56,8 +65,9 @@ def _slices(
     ax: Axes | None, table: Table, fit: Uncertainty, kind: str | None, level: float
 ) -> Axes:
     model, d = fit.model, fit.model.sample.d
-    sides = _sides(table, model.sample.X, SLICE_POINTS)
-    points = np.tile(np.quantile(model.sample.X, 0.5, axis=0, method="lower"), (d, SLICE_POINTS, 1))
+    X, labels = shown_rows(table, model)
+    sides = _sides(table, X, labels, SLICE_POINTS)
+    points = np.tile(np.quantile(X, 0.5, axis=0, method="lower"), (d, SLICE_POINTS, 1))
     for j, side in enumerate(sides):
         points[j, :, j] = side.grid
     note = "Other predictors at their medians"

@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..columns import Array
+from ..engine.cycles import magnitude
 from .base import Built, LinearSmoother
 from .kernel_choice import choose_bandwidth, kernel_model
 from .kernel_model import KernelModel
 from .plugin import plugin_bandwidth
 from .tuning import CRITERIA, read_criterion
 from ..inputs import Table, read_choice, read_count
+from ..polynomials import TIE
 from ..theory.nadaraya_watson import Kernel, read_kernel
 
 # %% auto #0
@@ -42,7 +44,7 @@ class _KernelSmoother(LinearSmoother):
             read_kernel(self.kernel),
             read_count(self.degree, "degree", 0, 3),
             bool(read_choice(self.stabilize, "stabilize", [True, False])),
-            table.read_widths(self.period, "period", optional=True),
+            _read_periods(self.period, table),
         )
         selection = None
         rule = isinstance(self.bandwidth, str) and self.bandwidth
@@ -57,6 +59,17 @@ class _KernelSmoother(LinearSmoother):
 
     def _settings(self) -> dict[str, Any]:
         return {"Kernel": self._model.kernel.name, "Degree": self._model.degree}
+
+
+def _read_periods(period: Any, table: Table) -> Array:
+    periods = table.read_widths(period, "period", optional=True)
+    for x, length, label in zip(table.sample.X.T, periods, table.labels):
+        if TIE * magnitude(x, length) > length / 100:
+            raise ValueError(
+                f"{label} reaches {abs(x).max():.3g}, which leaves too few digits for its place in "
+                f"a period of {length:.3g}. Drop such rows, or count from a nearer origin."
+            )
+    return periods
 
 
 def _plugin(model: KernelModel) -> Array:
@@ -83,7 +96,8 @@ class LocalPolynomial(_KernelSmoother):
     empty : {"nan", "mean"}, default="nan"
         The prediction where a window holds no data.
     period : float, duration, or one per column, optional
-        The length of a cycle, such as 24 for hours. None marks a column that has no period.
+        The length of a cycle, such as 24 for hours; x may span many cycles. None marks a column
+        that has no period.
     degree : {0, 1, 2, 3}, default=1
         Lowered wherever a window has too few distinct points for it.
     stabilize : bool, default=True

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from ..columns import Array
+from ..engine.cycles import distinct
 from .bandwidths import RUNG, bandwidth_lattice, bulk
 from .column_search import search_columns
 from .kernel_model import KernelModel
@@ -35,10 +36,10 @@ def kernel_model(
 
 # %% ../../nbs/api/kernel_choice.ipynb #5034058d
 def _distinct(model: KernelModel) -> list[Array]:
-    """The sorted, distinct values of each column."""
-    if isinstance(model, LineModel) and not model.small(0):
+    """The sorted, distinct values or phases of each column."""
+    if isinstance(model, LineModel) and not model.small(0) and model.period[0] == np.inf:
         return [model.line.x]
-    return [np.unique(x) for x in model.sample.X.T]
+    return [distinct(x, period) for x, period in zip(model.sample.X.T, model.period)]
 
 
 def _prepare(model: LineModel, spread: float, likely: Array) -> None:
@@ -72,7 +73,7 @@ def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
     if isinstance(model, LineModel) and "localsmooth.engine.totals" in sys.modules:
         model = replace(model, eager=True)  # The engine is paid for, and quicker at any size.
     columns = _distinct(model)
-    rows = criterion.rows(model.sample, tied=len(columns[0]) < model.sample.n)
+    rows = criterion.rows(model.sample, len(columns[0]) < model.sample.n, model.period)
     if rows is not model.sample:
         model = replace(model, sample=rows)
         columns = _distinct(model)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from ..columns import Array, Index
+from ..engine.cycles import folded
 from ..inputs import Sample
 
 # %% ../../nbs/api/screening.ipynb #ae50d295
@@ -75,7 +76,7 @@ def _side_by_side(X: Array, rows: Index) -> bool:
     return paired > len(rows) / 2
 
 
-def without_wild(sample: Sample, most: int = MOST_WILD) -> Sample:
+def without_wild(sample: Sample, periods: Array | None = None, most: int = MOST_WILD) -> Sample:
     """The sample less its wild responses."""
     if (most := min(most, sample.n // 20)) == 0:
         return sample
@@ -86,7 +87,8 @@ def without_wild(sample: Sample, most: int = MOST_WILD) -> Sample:
     if not len(gaps := np.flatnonzero(largest[1:] > 3 * largest[:-1])):
         return sample
     wild = sizes > largest[gaps[0]]
-    if np.ptp(sample.y[~wild]) == 0 or _side_by_side(sample.X, np.flatnonzero(wild)):
+    X = sample.X if periods is None else folded(sample.X, periods)
+    if np.ptp(sample.y[~wild]) == 0 or _side_by_side(X, np.flatnonzero(wild)):
         return sample
     # The wildest may have hidden others, by dragging the mean.
-    return without_wild(sample.take(~wild), most - int(wild.sum()))
+    return without_wild(sample.take(~wild), periods, most - int(wild.sum()))

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..columns import Array, Index
+from ..engine.cycles import folded, is_new
 from ..engine.space import FEW_ROWS
 from ..engine.surface import Fits, Request, Surface
 from ..engine.window_moments import Queries, Window
@@ -40,7 +41,7 @@ def _one_cycle(sample: Sample, period: tuple[float, ...]) -> Array:
         tie = min(TIE * np.abs(x).max(), 1e-10 * length)
         phases = (x + tie) % length  # A phase just short of a whole turn joins those at zero.
         order, group = np.argsort(phases), np.empty(len(x), np.intp)
-        group[order] = np.cumsum(np.diff(phases[order], prepend=-np.inf) > tie) - 1
+        group[order] = np.append(0, is_new(phases[order], tie).cumsum())
         # Each group takes the phase of its smallest member, which has the most digits.
         by_size = np.lexsort([x, np.abs(x), group])
         x[:] = np.fmod(x[by_size[np.diff(group[by_size], prepend=-1) > 0]], length)[group]
@@ -51,10 +52,11 @@ def surface_of(sample: Sample, period: tuple[float, ...]) -> Surface:
     return Surface(sample.cached(_one_cycle, period), sample.y, sample.w, np.array(period))
 
 
-def _noise_floor(sample: Sample) -> float:
+def _noise_floor(sample: Sample, period: tuple[float, ...]) -> float:
     """A lower confidence bound on the noise, from a plane through each row's eight neighbours."""
-    low, high = np.quantile(sample.X, [0.1, 0.9], axis=0)
-    X = (sample.X - low) / np.where(high > low, high - low, 1)
+    X = folded(sample.X, np.array(period))
+    low, high = np.quantile(X, [0.1, 0.9], axis=0)
+    X = (X - low) / np.where(high > low, high - low, 1)
     tree = KDTree(X, balanced_tree=False)
 
     def squares(run: slice) -> Array:
@@ -154,7 +156,7 @@ class SpaceModel(KernelModel):
         usable = sample.d == 2 and sample.n > FEW_ROWS and sample.weights is None
         # Many ties would choke the tree, and make every fit cheap anyway.
         untied = usable and self._surface.space.n > 0.99 * sample.n
-        return sample.cached(_noise_floor) if untied else 0.0
+        return sample.cached(_noise_floor, tuple(self.period)) if untied else 0.0
 
     def _fit(
         self, surface: Surface, at: Queries, noise: Array | None = None, hole: Array | None = None

@@ -62,11 +62,11 @@ class Criterion:
     width: Array | None = None
     automatic: bool = False
 
-    def rows(self, sample: Sample, tied: bool = True) -> Sample:
+    def rows(self, sample: Sample, tied: bool = True, periods: Array | None = None) -> Sample:
         """The rows on which to compare candidates. Only a sample with `tied` x can hold copies."""
         if not self.automatic:
             return sample
-        return without_wild(without_copies(sample) if tied else sample)
+        return without_wild(without_copies(sample) if tied else sample, periods)
 
     def __call__(self, model: Model) -> Score:
         sample, n = model.sample, model.sample.n
