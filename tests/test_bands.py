@@ -365,3 +365,13 @@ def test_plot_takes_several_predictors(d):
 def test_bad_arguments(call, words):
     with pytest.raises(ValueError, match=words):
         call(ls.LocalPolynomial(0.1).fit(*draw(20)))
+
+
+def test_the_band_of_a_fit_that_interpolates_leans_with_the_noise():
+    x, y = np.arange(150) / 150, np.random.default_rng(0).lognormal(size=150)
+    smoother = ls.LocalPolynomial(2 / 150, "triweight", degree=2)
+    _, estimate, lower, upper = clone(smoother).fit(x, y).band(x)
+    np.testing.assert_allclose(estimate, y)
+    np.testing.assert_allclose(clone(smoother).fit(x + 100, y).band(x + 100).upper, upper, 1e-6)
+    np.testing.assert_allclose(clone(smoother).fit(x, -y).band(x).upper, -lower, 1e-6)
+    assert np.mean(upper - estimate) > np.mean(estimate - lower)

@@ -110,3 +110,16 @@ def test_refusals():
         ls.Histogram([5, 6]).fit([1, 2])
     with pytest.raises(ValueError, match="one of"):
         ls.Histogram("fd").fit([1, 2])
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("digits", [5, 15])
+def test_a_row_on_an_edge_keeps_its_own_bin_among_very_many(seed, digits):
+    rng = np.random.default_rng(seed)
+    x = np.append(rng.normal(0.5, 0.003, 100), rng.uniform(-9, 9, 6)).round(digits)
+    fit = ls.Histogram().fit(x)
+    width = np.diff(fit.edges_).min()
+    assert np.ptp(x) / width > 200
+    assert fit.pdf(x).min() == pytest.approx(1 / len(x) / width, rel=1e-8)
+    for shift in (-7.3, 100):
+        assert ls.Histogram().fit(x + shift).pdf(x + shift) == pytest.approx(fit.pdf(x), rel=1e-8)

@@ -213,7 +213,9 @@ class Uncertainty:
         model, sizes = self.model, self.noise.residuals.squares / self.noise.of_rows
         if (robustness := getattr(model, "robustness", None)) is not None:
             sizes = self.noise.residuals.felt(robustness).squares / self.fit_noise
-        cubes, above = sizes * np.sqrt(sizes), model.errors(model.fitted) > 0
+        interpolated = self.noise.residuals.interpolated
+        errors = model.loo_residuals if interpolated else model.errors(model.fitted)
+        cubes, above = sizes * np.sqrt(sizes), errors > 0
         lower, upper = (np.mean(cubes * side) - np.sqrt(2 / np.pi) for side in (~above, above))
         return max(lower, 0), max(upper, 0)
 

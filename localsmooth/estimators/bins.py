@@ -46,8 +46,9 @@ class Axis:
         return cls._lowered(np.linspace(low, high, count + 1), slack, even=True)
 
     @classmethod
-    def of_edges(cls, edges: Array, eps: float = _EPS) -> Axis:
-        slack = np.minimum(np.abs(edges) * (eps - _EPS) / 2, np.diff(edges).min() / 2)
+    def of_edges(cls, edges: Array, eps: float = _EPS, error: Array | float = 0) -> Axis:
+        """Bins between these edges, which computing them may have moved by `error`."""
+        slack = np.minimum(np.abs(edges) * (eps - _EPS) / 2 + error, np.diff(edges).min() / 2)
         return cls._lowered(edges, slack, even=False)
 
     @classmethod

@@ -22,6 +22,7 @@ from .density_rules import auto_rule
 from .marginal import Marginal, marginals
 from .search import Options, Score, Selection, minimise, sweep_columns
 from ..inputs import Sample
+from ..polynomials import TIE
 from ..theory.histogram import best_width, histogram_lscv
 from ..theory.kde import Domain
 
@@ -70,12 +71,17 @@ class Binning:
             return Axis.of_count(int(count), low, high, self.eps)
         # Count from an edge near the middle, so that the bins of the bulk keep their digits.
         width, middle = (high - low) / count, x[len(x) // 2]
-        origin = middle - np.mod(middle - (low if middle - low < high - middle else high), width)
-        used = np.floor((x - origin) / width)
-        used = used[np.append(True, used[1:] != used[:-1])]
+        end = low if middle - low < high - middle else high
+        origin = middle - np.mod(middle - end, width)
+        # A row at an edge, as the first and last rows are, may round into either bin.
+        places, doubt = (x - origin) / width, np.minimum(self.eps * np.abs(x) / width + 1e-3, 0.5)
+        below, above = np.floor(places - doubt), np.floor(places + doubt)
+        used = np.append(below[np.diff(below, prepend=np.nan) != 0], above[above > below])
         inner = origin + width * np.append(used, used + 1)
         inner = inner[(inner > low + width / 2) & (inner < high - width / 2)]
-        return Axis.of_edges(np.unique(np.append(inner, [low, high])), self.eps)
+        edges = np.unique(np.append(inner, [low, high]))
+        error = np.minimum(TIE * (np.abs(edges) + abs(end)), width / 1024)
+        return Axis.of_edges(edges, self.eps, error)
 
     def plug_in(self, d: int) -> float:
         """The count whose width minimises the asymptotic risk."""

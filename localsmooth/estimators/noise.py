@@ -43,6 +43,7 @@ class Residuals:
     sample: Sample
     squares: Array
     shares: Array
+    interpolated: bool = False  # Whether the squares are of leave-one-out residuals.
 
     @classmethod
     def of(cls, model: Model) -> Residuals:
@@ -50,7 +51,7 @@ class Residuals:
         shares = np.nan_to_num(residual_share(leverage, _norms(model)), nan=1)
         if shares.sum() < 0.5:
             # Such a residual holds its own row's noise and about as much from its neighbours.
-            return cls(model.sample, model.loo_residuals**2 / 2, np.full(len(shares), 0.5))
+            return cls(model.sample, model.loo_residuals**2 / 2, np.full(len(shares), 0.5), True)
         shares = np.clip(shares, 1e-6, 1)
         return cls(model.sample, model.errors(fitted) ** 2 / shares, shares)
 
