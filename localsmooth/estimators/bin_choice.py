@@ -14,6 +14,7 @@ import numpy as np
 
 from ..columns import Array, Index
 from .bins import FINEST, Axis, Grid
+from .blurred_ties import with_sharp_ties
 from .cell_model import GridModel, ratio, site_sums, sites_of
 from localsmooth.estimators.counts import (
     centred,
@@ -96,7 +97,7 @@ def _search(
 # %% ../../nbs/api/bin_choice.ipynb #17767acd
 def choose_bins(table: Table, ranges: Array, fill: bool, criterion: Criterion) -> Selection:
     """The best number of equal bins over `ranges`: a count, or one for each of several columns."""
-    sample, eps = criterion.rows(table.sample), table.columns[0].eps
+    sample, eps = criterion.rows(with_sharp_ties(table.sample)), table.columns[0].eps
 
     def model(counts: Index) -> GridModel:
         return GridModel(sample, fill, Grid.of_counts(counts.tolist(), ranges, table))

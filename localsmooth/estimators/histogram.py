@@ -12,6 +12,7 @@ import numpy as np
 from ..columns import Array
 from ..density_plots import view_of
 from .bins import Grid, Occupied, read_bounds, read_grid
+from .blurred_ties import with_sharp_ties
 from .density_base import DensityEstimator, DensityModel
 from .histogram_bins import choose_bins
 from .marginal import check_varies
@@ -133,7 +134,8 @@ class Histogram(DensityEstimator):
             limits = read_bounds(self.bounds, table)
             sample = _within(table.sample, limits)
             check_varies(sample, table.labels, "edges as bins")
-            grid, found = choose_bins(rule, sample, limits, [c.eps for c in table.columns])
+            precisions = [column.eps for column in table.columns]
+            grid, found = choose_bins(rule, with_sharp_ties(sample), limits, precisions)
             selection = found.shown(lambda counts: counts[..., 0] if sample.d == 1 else counts)
             bins = grid.shape[0] if sample.d == 1 else np.array(grid.shape)
         else:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .bins import read_bounds
+from .blurred_ties import with_sharp_ties
 from .density_base import DensityEstimator, DensityModel
 from .density_choice import CHOICES, choose_bandwidth
 from .density_model import KernelDensityModel
@@ -105,7 +106,7 @@ class KDE(DensityEstimator):
         if isinstance(self.bandwidth, str):
             rule = read_choice(self.bandwidth, "bandwidth", CHOICES)
             check_varies(sample, table.labels, "a bandwidth")
-            found = choose_bandwidth(rule, sample, kernel, domains)
+            found = choose_bandwidth(rule, with_sharp_ties(sample), kernel, domains)
             h, selection = found.best, found.shown(table.show_widths)
         else:
             h, selection = table.read_widths(self.bandwidth, "bandwidth"), None

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from ..columns import Array
 from ..engine.cycles import magnitude
 from .base import Built, LinearSmoother
+from .blurred_ties import with_sharp_ties
 from .kernel_choice import choose_bandwidth, kernel_model
 from .kernel_model import KernelModel
 from .plugin import plugin_bandwidth
@@ -78,7 +79,7 @@ def _plugin(model: KernelModel) -> Array:
             'bandwidth="plugin" needs a local linear fit on one predictor with no period: '
             'use "auto" instead.'
         )
-    return np.array([plugin_bandwidth(model.sample, model.kernel)])
+    return np.array([plugin_bandwidth(with_sharp_ties(model.sample), model.kernel)])
 
 # %% ../../nbs/api/kernel.ipynb #1e5f476a
 class LocalPolynomial(_KernelSmoother):

@@ -15,6 +15,7 @@ import numpy as np
 from ..columns import Array
 from .bandwidths import STEPS_PER_DOUBLING
 from .base import Built, LinearSmoother
+from .blurred_ties import with_sharp_ties
 from .kernel import LocalPolynomial
 from .loess_line import LineLoess
 from .loess_model import LoessModel, distance_units
@@ -26,6 +27,7 @@ from ..polynomials import monomials
 from ..progress import track
 from ..theory.loess import bisquare, residual_scale
 from ..theory.nadaraya_watson import KERNELS, rounding_slack
+from ..theory.neighbours import TIE_SHARE
 from ..workers import in_parallel, spans
 
 # %% auto #0
@@ -182,11 +184,11 @@ class Loess(LinearSmoother):
         degree = read_count(self.degree, "degree", 0, 2)
         robust = read_count(self.robust, "robust (the number of iterations, usually 3)", 0)
         stabilize = bool(read_choice(self.stabilize, "stabilize", [True, False]))
-        selection = None
+        sample, selection = with_sharp_ties(table.sample, TIE_SHARE), None
         if criterion := read_criterion(self.span, "span", table):
-            selection = choose_span(table.sample, degree, stabilize, robust, criterion)
+            selection = choose_span(sample, degree, stabilize, robust, criterion)
         span = float(selection.best) if selection else _read_span(self.span)
-        model = made_robust(loess_model(table.sample, span, degree, stabilize), robust)
+        model = made_robust(loess_model(sample, span, degree, stabilize), robust)
         return Built(model, span, selection)
 
     def _settings(self) -> dict[str, Any]:
