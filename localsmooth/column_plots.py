@@ -108,6 +108,8 @@ def draw_slices(
         first = spec is None or spec.is_first_col()
         label_axes(panel, scale.label, label if first else "")
         panel.tick_params(labelleft=first)
+        if scale.like.dtype.kind == "M":
+            panel.xaxis.labelpad = 16  # A narrow panel has no room for it beside the ticks' date.
     limits = np.array([panel.get_ylim() for panel in panels if panel.has_data()] or [(0, 1)])
     for panel in panels:
         panel.set_ylim(limits.min(), limits.max())

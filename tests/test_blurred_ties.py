@@ -56,6 +56,22 @@ def test_loess(span, n):
     assert_allclose(curve(ls.Loess(span), blurred, y), curve(ls.Loess(span), x, y), atol=1e-9)
 
 
+@pytest.mark.parametrize("degree", [1, 2, 3])
+@pytest.mark.parametrize(("kernel", "h"), [("gaussian", 0.004), ("tricube", 0.07)])
+@pytest.mark.parametrize("n", [300, 3000])
+def test_no_slope_is_fitted_to_the_blur(n, kernel, h, degree):
+    x, blurred, y = draw(n, 10, latest=1000)
+    smoother = ls.LocalPolynomial(h, kernel, "mean", degree=degree)
+    assert_allclose(curve(smoother, blurred, y), curve(smoother, x, y), atol=1e-9)
+
+
+@pytest.mark.parametrize("kernel", ["boxcar", "epanechnikov"])
+def test_fitted_values_are_predictions_where_edges_fall_on_values(kernel):
+    _, blurred, y = draw(3000, 10, latest=1000)
+    fit = ls.smooth(blurred, y, bandwidth=0.3, kernel=kernel)
+    assert_allclose(fit.fitted_, fit.predict(blurred), rtol=0, atol=1e-9)
+
+
 def test_a_periodic_density_of_rounded_times():
     x, _, y = draw(100_000, 100, latest=1)
     hours, kde = x + 24 * np.arange(len(x)), ls.KDE(period=24)

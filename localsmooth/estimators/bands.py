@@ -66,14 +66,6 @@ def read_level(level: Any) -> float:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
     return float(level)
 
-
-def _hard_edged(model: Model) -> bool:
-    """Whether rows enter the model's window with a jump in weight."""
-    if not isinstance(model, KernelModel) or model.kernel.radius == np.inf:
-        return False
-    edge, middle = model.kernel.height(np.array([model.kernel.radius, 0]))
-    return bool(edge > middle / 4)
-
 # %% ../../nbs/api/bands.ipynb #4e3cf84a
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
@@ -224,7 +216,7 @@ class Uncertainty:
         d, df = self.model.sample.d, self.centre.totals()[1]
         if self.steps and len(np.unique(self.model.in_sample[0])) < df + 0.5:
             return (1 - level) / (2 * df)  # One value per cell: just that many chances to miss.
-        ragged = self.steps or _hard_edged(self.model)
+        ragged = self.steps or (isinstance(self.model, KernelModel) and self.model.hard_edged)
         return float(ndtr(-tube_multiplier(level, length_from_df(df, d), d, ragged)))
 
     def _residual_quantile(self, level: float) -> float:

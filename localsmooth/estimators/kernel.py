@@ -22,6 +22,7 @@ from .tuning import CRITERIA, read_criterion
 from ..inputs import Table, read_choice, read_count
 from ..polynomials import TIE
 from ..theory.nadaraya_watson import Kernel, read_kernel
+from ..theory.neighbours import TIE_SHARE
 
 # %% auto #0
 __all__ = ['LocalPolynomial', 'NadarayaWatson', 'LocalAverage']
@@ -47,6 +48,9 @@ class _KernelSmoother(LinearSmoother):
             bool(read_choice(self.stabilize, "stabilize", [True, False])),
             _read_periods(self.period, table),
         )
+        # Across a hard edge, even the slightest move of a row would change its weight.
+        if model.degree and not model.hard_edged:
+            model = replace(model, sample=with_sharp_ties(model.sample, TIE_SHARE))
         selection = None
         rule = isinstance(self.bandwidth, str) and self.bandwidth
         if rule and read_choice(rule, "bandwidth", [*CRITERIA, "plugin"]) == "plugin":

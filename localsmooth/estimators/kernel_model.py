@@ -44,6 +44,14 @@ class KernelModel(Model):
         return self.period
 
     @property
+    def hard_edged(self) -> bool:
+        """Whether rows enter the window with a jump in weight."""
+        if self.kernel.radius == np.inf:
+            return False
+        edge, middle = self.kernel.height(np.array([self.kernel.radius, 0]))
+        return bool(edge > middle / 4)
+
+    @property
     def method(self) -> Method:
         """What the one-column engine is to fit."""
         return Method(self.degree, self.stabilize and self.degree > 0 and not self.term, self.term)
