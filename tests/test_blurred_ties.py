@@ -49,6 +49,15 @@ def test_densities_of_differences_of_unix_times(estimator):
     assert_allclose(curve(estimator, blurred, y), curve(estimator, x, y), atol=1e-4)
 
 
+@pytest.mark.parametrize("estimator", [ls.KDE(), ls.Histogram()], ids=repr)
+def test_densities_of_differences_in_single_precision(estimator):
+    x, _, y = draw(100_000, 10, latest=1)
+    start = np.arange(len(x)) % 10_000 / 10
+    blurred = np.float32(start + x) - np.float32(start)
+    # The values themselves are off by up to 6e-5.
+    assert_allclose(curve(estimator, blurred, y), curve(estimator, x, y), atol=1e-3)
+
+
 @pytest.mark.parametrize("span", ["auto", 0.02, 0.3])
 @pytest.mark.parametrize("n", [300, 3000])
 def test_loess(span, n):

@@ -18,12 +18,14 @@ FEWEST_GROUPS, MOST_VARIANTS = 3, 64
 def _groups(values: Array, reach: float) -> Index | None:
     """Where each group begins among sorted, distinct values; None unless they are blurred ties."""
     gaps, quarter = np.diff(values), len(values) // 4
-    small = gaps <= reach * (values[-1 - quarter] - values[quarter])
-    if not small.any() or gaps[~small].min(initial=np.inf) < 100 * gaps[small].max():
-        return None
-    firsts = np.flatnonzero(np.append(True, ~small))
-    sizes = np.diff(firsts, append=len(values))
-    return firsts if (sizes > 1).sum() >= FEWEST_GROUPS and sizes.max() <= MOST_VARIANTS else None
+    rising, spread = np.sort(gaps), values[-1 - quarter] - values[quarter]
+    below, above = rising[:-1], rising[1:]
+    for blur in below[(below <= above / 100) & (below <= reach * spread)][::-1]:
+        firsts = np.flatnonzero(np.append(True, gaps > blur))
+        sizes = np.diff(firsts, append=len(values))
+        if (sizes > 1).sum() >= FEWEST_GROUPS and sizes.max() <= MOST_VARIANTS:
+            return firsts
+    return None
 
 
 def _sharpened(x: Array, reach: float) -> Array | None:
@@ -31,7 +33,7 @@ def _sharpened(x: Array, reach: float) -> Array | None:
     if _groups(np.unique(x[:: 1 + len(x) // 4096]), reach) is None:
         return None
     values, of_rows = np.unique(x, return_inverse=True)
-    if (firsts := _groups(values, reach)) is None:
+    if len(values) > 0.9 * len(x) or (firsts := _groups(values, reach)) is None:
         return None
     sizes = np.diff(firsts, append=len(values))
     common = values[firsts + sizes // 2]
@@ -39,7 +41,7 @@ def _sharpened(x: Array, reach: float) -> Array | None:
     return common.repeat(sizes)[of_rows]
 
 
-def with_sharp_ties(sample: Sample, reach: float = 1e-6) -> Sample:
+def with_sharp_ties(sample: Sample, reach: float = 1e-4) -> Sample:
     """The sample with its blurred ties made equal; itself if it has none."""
     columns = [_sharpened(x, reach) for x in sample.X.T]
     if all(sharp is None for sharp in columns):
