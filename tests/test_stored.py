@@ -10,7 +10,7 @@ from stored.store import answers
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("version", ["0.1.0"])
+@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
 def test_stored_fits_open(version):
     path = Path(__file__).parent / "stored" / f"{version}.pickle.xz"
     stored = pickle.loads(lzma.decompress(path.read_bytes()))

@@ -15,6 +15,10 @@ import localsmooth as ls
 
 def answers(fit, queries):
     """What must not change when a fit is opened by a later release."""
+    if isinstance(fit, ls.Band):
+        return np.concatenate(fit)
+    if isinstance(fit, ls.Selection):
+        return np.concatenate([fit.candidates, fit.scores, [fit.best]])
     if hasattr(fit, "pdf"):
         return np.append(fit.pdf(queries), fit.logpdf(queries))
     if isinstance(fit, ls.VarianceFunction):
@@ -45,6 +49,9 @@ def fits():
             yield estimator.fit(X), X[:5]
     days = np.datetime64("2020-01-01") + np.arange(60)
     yield ls.smooth("day", "y", data={"day": days, "y": y}), days[:5]
+    fit = ls.smooth(X[:, 0], y)
+    yield fit.band(), None
+    yield fit.selection_, None
 
 
 if __name__ == "__main__":
