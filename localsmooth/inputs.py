@@ -20,11 +20,11 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.exceptions import DataConversionWarning
 
-from .columns import Array, Column, Index, is_frame, is_series, plain_array
+from .columns import Array, Column, Index, is_frame, is_missing, is_series, plain_array
 from .workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['Derived', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_named', 'read_choice', 'read_count']
+__all__ = ['Derived', 'MOST_REPEATS', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_named', 'read_choice', 'read_count']
 
 # %% ../nbs/support/inputs.ipynb #96814921
 Derived = TypeVar("Derived")
@@ -32,11 +32,15 @@ Derived = TypeVar("Derived")
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Clean rows: `X` is (n, d), `y` is None for a density, `weights` is None when all are equal."""
+    """Clean rows: `X` is (n, d), `y` is None for a density, `weights` is None when all are equal.
+
+    `clusters`, where given, numbers the groups of rows whose errors may be correlated.
+    """
 
     X: Array
     y: Any = None
     weights: Array | None = None
+    clusters: Index | None = None
     _derived: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -60,7 +64,8 @@ class Sample:
     def take(self, kept: NDArray[np.bool_]) -> Sample:
         """The rows that a mask keeps, with weights of mean one again."""
         w = None if self.weights is None else self.weights[kept] / self.weights[kept].mean()
-        return Sample(self.X[kept], None if self.y is None else self.y[kept], w)
+        clusters = None if self.clusters is None else self.clusters[kept]
+        return Sample(self.X[kept], None if self.y is None else self.y[kept], w, clusters)
 
     def with_y(self, y: Array) -> Sample:
         """The same rows with other responses."""
@@ -86,6 +91,9 @@ class Sample:
         return self.__dict__ | {"_derived": {}, "_shared": {}}
 
 # %% ../nbs/support/inputs.ipynb #c0b936ab
+MOST_REPEATS = 5 * 10**7  # A fit of so many rows takes several gigabytes.
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Rows as given, less those that `dropped` lists for a missing value."""
@@ -96,10 +104,20 @@ class Table:
     columns: tuple[Column, ...]
     y_name: str | None
     dropped: Index
+    counts: Index | None = None
+    clusters: Index | None = None
 
     @cached_property
     def present(self) -> slice | Index:
-        """The rows that have weight."""
+        """The rows that have weight, each as often as its count."""
+        if self.counts is not None:
+            counts = self.counts if self.weights is None else self.counts * (self.weights > 0)
+            if (total := counts.sum()) > MOST_REPEATS:
+                raise ValueError(
+                    f"counts add up to {total:,}, past the limit of {MOST_REPEATS:,}. "
+                    "Pass them as weights, with a bandwidth of your own."
+                )
+            return np.repeat(np.arange(len(counts)), counts)
         if self.weights is None or self.weights.all():
             return slice(None)
         return np.flatnonzero(self.weights)
@@ -111,6 +129,7 @@ class Table:
             self.X[self.present],
             None if self.y is None else self.y[self.present],
             None if w is None or w.min() == w.max() else w / w.mean(),
+            None if self.clusters is None else self.clusters[self.present],
         )
 
     @property
@@ -239,7 +258,7 @@ def _missing_rows(values: Array, argument: str, remedy: str | None) -> Any:
     return missing
 
 
-def _read_vector(values: Any, argument: str, n: int) -> NDArray[Any]:
+def _one_per_row(values: Any, argument: str, n: int) -> Any:
     values = _as_array(values, argument)
     if values.shape == (n, 1) and argument == "y":
         message = "A column-vector y was passed when a 1d array was expected: pass y.ravel()."
@@ -250,6 +269,24 @@ def _read_vector(values: Any, argument: str, n: int) -> NDArray[Any]:
             f"{argument} has shape {values.shape}, but X has {n} rows: "
             "pass one value per row, so that the lengths agree."
         )
+    return values
+
+
+def _read_labels(values: Any, argument: str, n: int) -> Array:
+    """A number for each distinct label of any type, and NaN for a missing one."""
+    if isinstance(values, list | tuple):  # NumPy would turn a NaN among text into "nan".
+        values = np.fromiter(values, object, len(values))
+    values = _one_per_row(values, argument, n)
+    numbers: dict[Any, int] = {}
+    labels = (
+        nw.from_native(values, series_only=True).to_list() if is_series(values) else values.tolist()
+    )
+    codes = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+    return np.where(np.array([*map(is_missing, numbers)])[codes], np.nan, codes)
+
+
+def _read_vector(values: Any, argument: str, n: int) -> NDArray[Any]:
+    values = _one_per_row(values, argument, n)
     array, _ = plain_array(values, argument)
     if array.dtype.kind in "mM":
         raise TypeError(
@@ -276,12 +313,32 @@ def pick(data: Any, name: Any, argument: str) -> Any:
     return data[name]
 
 
+def _checked_weights(w: Array, argument: str) -> Array:
+    if w.min() < 0:
+        raise ValueError(f"{argument} has negative values: weights must be zero or more.")
+    if w.max() == 0:
+        raise ValueError(f"{argument} is zero in every row: give some row a positive weight.")
+    return w / w.max()
+
+
+def _checked_counts(counts: Array) -> Index:
+    if counts.min() < 0:
+        raise ValueError("counts has negative values: a count is how often its row occurs.")
+    if (counts % 1).any():
+        raise ValueError("counts has fractions: round them, or pass them as weights.")
+    if counts.sum() >= 2**53:
+        raise ValueError("counts add up to more than can be counted exactly: pass them as weights.")
+    return counts.astype(np.intp)
+
+
 def read_table(
     X: Any,
     y: Any = None,
     weights: Any = None,
     drop_missing: bool = False,
     y_name: str | None = None,
+    counts: Any = None,
+    clusters: Any = None,
 ) -> Table:
     """Check and copy training data. Rows with a missing value are refused, or dropped."""
     parts = [(name, plain_array(values, name or "X")) for name, values in _split(X)[0]]
@@ -289,28 +346,41 @@ def read_table(
     remedy = None if drop_missing else "Drop them, or let smooth() or density() do it."
     encoded = [column.encode(*plain, "X") for column, (_, plain) in zip(columns, parts)]
     X, missing = _copied(encoded, "X", remedy)
-    given = {"X": X}
-    for argument, values in (("y", y), ("weights" if drop_missing else "sample_weight", weights)):
+    given, weights_name = {"X": X}, "weights" if drop_missing else "sample_weight"
+    vectors = {"y": y, weights_name: weights, "counts": counts, "clusters": clusters}
+    for argument, values in vectors.items():
         if values is not None:
-            vector, absent = _copied([_read_vector(values, argument, len(X))], argument, remedy)
+            read = _read_labels if argument == "clusters" else _read_vector
+            vector, absent = _copied([read(values, argument, len(X))], argument, remedy)
             given[argument], missing = vector[:, 0], missing | absent
     if missing.all():
         raise ValueError("Every row has a missing value (NaN): there is nothing to fit.")
     if missing.any():
         warn(f"Dropped {missing.sum()} of {missing.size} rows for a missing value.")
         given = {argument: values[~missing] for argument, values in given.items()}
-
-    X, responses = given.pop("X"), given.pop("y", None)
-    for argument, w in given.items():
-        if w.min() < 0:
-            raise ValueError(f"{argument} has negative values: weights must be zero or more.")
-        if w.max() == 0:
-            raise ValueError(f"{argument} is zero in every row: give some row a positive weight.")
-        weights = w / w.max()
-    return Table(X, responses, weights, columns, y_name or _name(y), np.flatnonzero(missing))
+    table = Table(
+        given["X"],
+        given.get("y"),
+        None if weights is None else _checked_weights(given[weights_name], weights_name),
+        columns,
+        y_name or _name(y),
+        np.flatnonzero(missing),
+        None if counts is None else _checked_counts(given["counts"]),
+        None if clusters is None else given["clusters"].astype(np.intp),
+    )
+    if table.counts is not None and not (table.counts * given.get(weights_name, 1)).any():
+        raise ValueError("counts is zero in every row that has weight: there is nothing to fit.")
+    if table.clusters is not None and np.ptp(table.clusters[table.present]) == 0:
+        raise ValueError(
+            "clusters has only one label, so there is no second cluster to compare it with. "
+            'Pass a label per independent group, or errors="serial" for one long series.'
+        )
+    return table
 
 # %% ../nbs/support/inputs.ipynb #978344a2
-def read_named(x: Any, y: Any, weights: Any, data: Any) -> Table:
+def read_named(
+    x: Any, y: Any, weights: Any, data: Any, counts: Any = None, clusters: Any = None
+) -> Table:
     """`read_table` for arguments that may name columns of `data`; it drops incomplete rows."""
 
     def column(value: Any, argument: str) -> Any:
@@ -322,7 +392,8 @@ def read_named(x: Any, y: Any, weights: Any, data: Any) -> Table:
     if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
         x = {name: column(name, "x") for name in names}
     y_name = y if isinstance(y, str) else None
-    return read_table(x, column(y, "y"), column(weights, "weights"), True, y_name)
+    counts, clusters = column(counts, "counts"), column(clusters, "clusters")
+    return read_table(x, column(y, "y"), column(weights, "weights"), True, y_name, counts, clusters)
 
 # %% ../nbs/support/inputs.ipynb #b01dfea3
 def read_choice(value: Any, argument: str, choices: Collection[Any]) -> Any:

@@ -16,7 +16,14 @@ __all__ = ['smooth', 'density']
 
 # %% ../nbs/api/shortcuts.ipynb #e482464f
 def smooth(
-    x: Any, y: Any, *, data: Any = None, weights: Any = None, **settings: Any
+    x: Any,
+    y: Any,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    counts: Any = None,
+    clusters: Any = None,
+    **settings: Any,
 ) -> LocalPolynomial:
     """Fit a smooth curve, by default local linear with a bandwidth chosen from the data.
 
@@ -32,6 +39,10 @@ def smooth(
         Where names are looked up.
     weights : array-like of shape (n,), or a name, optional
         Relative weights; a row of weight zero is absent.
+    counts : array-like of shape (n,), or a name, optional
+        How often each row occurs. The fit is that of the repeated rows.
+    clusters : array-like of shape (n,), or a name, optional
+        A label per row, such as the subject. Errors may be correlated within a cluster.
     **settings
         Passed to `LocalPolynomial`: `bandwidth`, `kernel`, `degree` and the rest.
 
@@ -47,17 +58,19 @@ def smooth(
     """
     if y is None:
         raise ValueError("y is None: pass the responses, or call density(x) for a density.")
-    return LocalPolynomial(**settings)._fit_table(read_named(x, y, weights, data))
+    return LocalPolynomial(**settings)._fit_table(read_named(x, y, weights, data, counts, clusters))
 
 # %% ../nbs/api/shortcuts.ipynb #37f9a9ef
-def density(x: Any, *, data: Any = None, weights: Any = None, **settings: Any) -> KDE:
+def density(
+    x: Any, *, data: Any = None, weights: Any = None, counts: Any = None, **settings: Any
+) -> KDE:
     """Estimate a density, by default with a Gaussian kernel and a bandwidth chosen from the data.
 
     Rows with a missing value are dropped, with a warning.
 
     Parameters
     ----------
-    x, data, weights
+    x, data, weights, counts
         As for `smooth`.
     **settings
         Passed to `KDE`: `bandwidth`, `kernel`, `bounds` and `period`.
@@ -72,4 +85,4 @@ def density(x: Any, *, data: Any = None, weights: Any = None, **settings: Any) -
     >>> ls.density([0, 1, 3], bandwidth=1, kernel="epanechnikov").pdf([0.5])
     array([0.375])
     """
-    return KDE(**settings)._fit_table(read_named(x, None, weights, data))
+    return KDE(**settings)._fit_table(read_named(x, None, weights, data, counts))

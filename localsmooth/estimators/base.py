@@ -97,11 +97,22 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     def _loo_residuals(self) -> Array:
         return self._model.loo_residuals
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X of shape (n,) or (n, d), and y of shape (n,). Weights are relative."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
+    ) -> Self:
+        """Fit to X of shape (n,) or (n, d), and y of shape (n,).
+
+        Weights are relative, `counts` repeat rows, and errors may be correlated within `clusters`.
+        """
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None.")
-        return self._fit_table(read_table(X, y, sample_weight))
+        return self._fit_table(read_table(X, y, sample_weight, counts=counts, clusters=clusters))
 
     def _fit_table(self, table: Table) -> Self:
         empty = read_choice(getattr(self, "empty", "nan"), "empty", ["nan", "mean"])
@@ -171,10 +182,10 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
             )
         l = in_blocks(lambda i: model.weights(queries[i], sample.w), len(queries), sample.X.size)
         l = self._fill(l, lambda: sample.w / sample.n)
-        if sample.n == len(table.X):
+        if isinstance(table.present, slice):
             return l
         full = np.zeros((len(queries), len(table.X)))
-        full[:, table.present] = l
+        np.add.at(full.T, table.present, l.T)  # A counted row carries the weight of its repeats.
         return full
 
     def _per_row(self, values: Array, absent: Any) -> Array:
@@ -182,8 +193,10 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         table = self._table
         result = np.empty(len(table.X))
         result[table.present] = values
-        if len(values) < len(result):
-            result[table.weights == 0] = absent(table.weights == 0)
+        if not isinstance(table.present, slice):
+            rows = np.bincount(table.present, minlength=len(result)) == 0
+            if rows.any():
+                result[rows] = absent(rows)
         return result
 
     @property

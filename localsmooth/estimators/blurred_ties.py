@@ -47,4 +47,4 @@ def with_sharp_ties(sample: Sample, reach: float = 1e-4) -> Sample:
     if all(sharp is None for sharp in columns):
         return sample
     X = np.column_stack([x if sharp is None else sharp for x, sharp in zip(sample.X.T, columns)])
-    return Sample(X, sample.y, sample.weights)
+    return Sample(X, sample.y, sample.weights, sample.clusters)
