@@ -152,21 +152,28 @@ class Column:
             return np.array([moment.replace(tzinfo=dt.UTC) for moment in moments])
         return shown
 
-    def read_width(self, value: Any, argument: str) -> float:
-        """A positive distance along this column, such as a bandwidth."""
-        array, zoned = plain_array([value], argument)
+    def read_widths(self, values: Any, argument: str) -> Array:
+        """Positive distances along this column, such as bandwidths."""
+        array, zoned = plain_array(values, argument)
+        shown = repr(values[0]) if len(values) else ""
         if self.is_time and array.dtype.kind != "m":
             raise TypeError(
-                f"{argument}={value!r} is ambiguous for {self.kind}: "
+                f"{argument}={shown} is ambiguous for {self.kind}: "
                 "pass a duration, such as numpy.timedelta64(30, 'D')."
             )
         if self.is_time and np.datetime_data(array.dtype)[0] in ("Y", "M", "generic"):
-            raise ValueError(f"{argument}={value!r} has no fixed length: use a unit such as days.")
+            raise ValueError(f"{argument}={shown} has no fixed length: use a unit such as days.")
         units = Column(kind="durations" if self.is_time else "numbers")
-        width = units.encode(array, zoned, argument)
-        if width.shape != (1,) or array.dtype.kind == "b" or not 0 < width[0] < np.inf:
-            raise ValueError(f"{argument} must be a positive, finite number; got {value!r}.")
-        return float(width[0])
+        widths = units.encode(array, zoned, argument)
+        sound = (widths > 0) & (widths < np.inf) & (array.dtype.kind != "b") & (widths.ndim == 1)
+        if not sound.all():
+            shown = repr(values[np.nonzero(~sound)[0][0]])
+            raise ValueError(f"{argument} must be a positive, finite number; got {shown}.")
+        return widths
+
+    def read_width(self, value: Any, argument: str) -> float:
+        """One such distance."""
+        return float(self.read_widths([value], argument)[0])
 
     def show_width(self, width: float | Array) -> Any:
         """Distances in the user's units: the inverse of `read_width`."""

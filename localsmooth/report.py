@@ -14,7 +14,7 @@ import numpy as np
 __all__ = ['as_text', 'Summary']
 
 # %% ../nbs/support/report.ipynb #45dd0c29
-_UNITS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+_UNITS = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
 def as_text(value: Any) -> str:

@@ -17,13 +17,14 @@ from .pyramid import Pyramid
 from .windows import NO_EDGES, Queries, Window, batches, blur
 
 # %% auto #0
-__all__ = ['BATCH', 'MOST_TERMS', 'WIDEST', 'gaussian_sums']
+__all__ = ['BATCH', 'MOST_TERMS', 'DRIFT', 'WIDEST', 'gaussian_sums']
 
 # %% ../../nbs/engine/gaussian_sums.ipynb #d3853a3e
 BATCH = 256
 MOST_TERMS = 32
 _FRACTIONS = 1 / np.arange(MOST_TERMS + 1).clip(1)
 _DECAYS = np.sqrt(2 * _FRACTIONS)
+DRIFT = 0.01  # The share by which bandwidths may differ within a batch.
 WIDEST = 1.25  # The widest node, in bandwidths, on which proxies resolve a Gaussian.
 
 
@@ -33,7 +34,7 @@ def _shared_windows(
 ) -> None:
     """Write each batch's start and stop, and the distance to the nearest point that is cut off."""
     for batch in range(len(tails)):
-        unit, tails[batch] = h[heads[batch]], 37
+        unit, tails[batch] = h[heads[batch] : heads[batch + 1]].max(), 37
         for side in range(2):
             end, low, high = x[heads[batch + side] - side], 0, len(points)
             while low < high:
@@ -48,17 +49,22 @@ def _shared_windows(
 
 # %% ../../nbs/engine/gaussian_sums.ipynb #d203a7e9
 @compiled
-def _coefficients(s: Array, padded: int, half_width: float, top: int, c: Array) -> int:
-    """Write cⱼ(s) to row top + j of `c`, with zeros after them, and return how many are needed."""
+def _coefficients(s: Array, r: Array, padded: int, top: int, c: Array) -> int:
+    """Write cⱼ(s, r) to row top + j of `c`, with zeros after them; return how many are needed."""
+    most_b = most_a = 0.0
     for q in range(padded):
-        c[top, q] = exp(-0.5 * s[q] * s[q])
-    terms, left_over = 1, 1.42 * half_width
-    while left_over > 1e-14 and terms < MOST_TERMS:
+        c[top, q] = exp(-0.5 * (r[q] * s[q]) ** 2)
+    for q in range(padded):
+        most_b, most_a = max(most_b, r[q] ** 2 * abs(s[q])), max(most_a, abs(1 - r[q] ** 2) / 2)
+    terms, last, left_over = 1, 1.0, 1.42 * most_b
+    while left_over + 4 * most_a * last > 1e-14 and terms < MOST_TERMS:
         fraction = _FRACTIONS[terms]
-        for q in range(padded):
-            c[top + terms, q] = c[top + terms - 1, q] * s[q] * fraction
+        for q in range(padded):  # Row top − 1 holds zeros.
+            square = r[q] * r[q]
+            sooner = (1 - square) * c[top + terms - 2, q]
+            c[top + terms, q] = (square * s[q] * c[top + terms - 1, q] + sooner) * fraction
         terms += 1
-        left_over *= half_width * _DECAYS[terms]
+        last, left_over = left_over, most_b * _DECAYS[terms] * left_over + 4 * most_a * last
     for j in range(terms, terms + top + 3):
         for q in range(padded):
             c[top + j, q] = 0
@@ -110,13 +116,9 @@ def _add_sums(
     """Add one part of each window to `sums`, `top` rows for `first` and then `second`, and `sizes`."""
     sources, owners = np.empty((4, ((room + 5 * BATCH) | 63) + 9)), np.empty(5 * BATCH, np.uint64)
     t, a, b, size = sources[0], sources[1], sources[2], sources[3]
-    scratch = np.zeros((9 + len(sums) + 2 * top + 3 + MOST_TERMS, BATCH + 8))
-    moments, s, local, c = (
-        scratch[:8],
-        scratch[8],
-        scratch[9 : 9 + len(sums)],
-        scratch[9 + len(sums) :],
-    )
+    scratch = np.zeros((10 + len(sums) + 2 * top + 3 + MOST_TERMS, BATCH + 8))
+    moments, s, ratio = scratch[:8], scratch[8], scratch[9]
+    local, c = scratch[10 : 10 + len(sums)], scratch[10 + len(sums) :]
     for batch in range(len(heads) - 1):
         q0 = heads[batch]
         m = heads[batch + 1] - q0
@@ -125,6 +127,7 @@ def _add_sums(
         for q in range(padded):
             at = np.uint64(q0 + min(q, m - 1))
             s[q] = distance(x[at], anchor, x_offset[at] - shift) * inverse
+            ratio[q] = h[q0] / h[at]
 
         # The first query's window, and after it the events, at least one for each query.
         n = 0
@@ -154,13 +157,13 @@ def _add_sums(
             root = exp(-0.25 * t[i] * t[i])
             size[i] = abs(a[i]) * root
             a[i], b[i] = a[i] * (root * root), b[i] * (root * root)
-        terms = _coefficients(s, padded, s[m - 1], top, c)
+        terms = _coefficients(s, ratio, padded, top, c)
         _series(t, a, b, fixed, owners[: n - fixed], c, terms, padded, top, moments, local)
         for low in range(1, top):  # Horner's rule turns powers of t into powers of u.
             for r in range(len(sums) - 1, low - 1, -1):
                 total, previous = local[r], local[r - 1]
                 for q in range(padded if r < top or r - top >= low else 0):
-                    total[q] -= s[q] * previous[q]
+                    total[q] = (total[q] - s[q] * previous[q]) * ratio[q]
         for r in range(len(sums)):
             out, total = sums[r, q0:], local[r]
             for q in range(m):
@@ -188,7 +191,9 @@ def gaussian_sums(
     # Beyond this many bandwidths, rows × K(u) uᵏ is below 10⁻¹⁴.
     reach = min(math.sqrt(2 * (math.log(max(rows, 1)) + 33 + 2.4 * (top - 1))), 12.5)
     roomy = (reach + 2) * h[0] < window.period / 2
-    parts = [(NO_EDGES, NO_EDGES)]
+    parts, span, drift = [(NO_EDGES, NO_EDGES)], 1.5, 0.0
+    if h.min() < h.max():  # Drift takes terms of the series, so narrower batches give them back.
+        span, drift = 0.75, DRIFT
     if window.gap is not None or not roomy:
         start, left_stop, right_start, stop = window.edges(points.x, queries, reach)
         if roomy:  # Only the gap's edges need move within a batch.
@@ -198,7 +203,7 @@ def gaussian_sums(
         parts = [(start, stop)] if window.gap is None else [(start, left_stop), (right_start, stop)]
     values = points.values[channels[0]], points.values[channels[1]]
     for start, stop in parts:
-        heads = batches(x, h, start, stop, 1.5, 0.0, BATCH)
+        heads = batches(x, h, start, stop, span, drift, BATCH)
         ends, tails = np.empty((2, len(heads) - 1), np.intp), np.empty(len(heads) - 1)
         if len(start):
             ends[0], ends[1], tails[:] = start[heads[:-1]], stop[heads[:-1]], reach

@@ -77,9 +77,12 @@ class Line:
     """
 
     def __init__(
-        self, x: Array, y: Array | None = None, w: Array | None = None, period: float = np.inf
-    ) -> None:
+        self, x: Array, y: Array | None = None, w: Array | None = None, period: float = np.inf,
+        ordered: tuple[Index, Array] | None = None,
+    ) -> None:  # fmt: skip
         self.period = period
+        if ordered:  # The caller has `rising_order(x)` already.
+            self._sorted = ordered
         self._magnitude = cycles.magnitude(x, period)
         self._rows = self.wrapped(x)
         x = sort_in_place(self._rows.copy()) if y is None and w is None else self._sorted[1]

@@ -12,16 +12,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from ..columns import Array
+from .dependence import Dependence
+from .error_model import ErrorModel, error_model
 from .kernel_model import KernelModel
 from .model import Model
-from .noise import Noise, Residuals, correlation_factor
-from .screening import times_copied
+from .noise import Noise, Residuals
 from .support import Support
+from .tangent import continued
 from ..inputs import read_choice
-from ..theory.bands import ignorance, length_from_df, tube_multiplier
+from ..theory.bands import ignorance, length_from_df, noise_quantiles, tube_multiplier
 
 # %% auto #0
 __all__ = ['LEFTOVER', 'Band', 'read_kind', 'read_level', 'Uncertainty']
@@ -72,13 +74,21 @@ class Uncertainty:
     """A model's standard errors and bands. What they share is computed on first use.
 
     `steps` says that the fit is a step function. With `mean_if_empty`, a window with no data gives
-    the mean of all rows, and otherwise NaN. Errors within `memory` of each other may be correlated.
+    the mean of all rows, and otherwise NaN. `errors` is the estimator's parameter.
     """
 
     model: Model
     steps: bool = False
     mean_if_empty: bool = False
-    memory: float = 0.0
+    errors: str = "auto"
+
+    @property
+    def error_model(self) -> ErrorModel:
+        return error_model(self.model.sample, self.model.periods, self.errors)
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        return Dependence(self.model, self.centre, self.noise.of_rows, self.error_model)
 
     @cached_property
     def noise(self) -> Noise:
@@ -90,9 +100,7 @@ class Uncertainty:
         model, felt = self.model, self.noise.of_rows
         if (robustness := getattr(model, "robustness", None)) is not None:
             felt = Noise.of(self.noise.residuals.felt(robustness), model.periods).of_rows
-        if self.memory:
-            return felt * correlation_factor(model, self.noise, self.memory)
-        return felt * times_copied(model.sample)  # Copies share one error.
+        return felt * self.dependence.inflation
 
     @cached_property
     def centre(self) -> Model:
@@ -112,30 +120,51 @@ class Uncertainty:
 
     def predict(self, model: Model, queries: Array) -> Array:
         sample = model.sample
-        return self._fill(model.predict(queries), sample.mean(sample.y))
+        return self._fill(continued(model).predict(queries), sample.mean(sample.y))
+
+    def variance(self, model: Model, queries: Array) -> Array:
+        """The variance of this model's estimate, or of a relative's such as its derivative."""
+        variance = continued(model).variance(queries, self.fit_noise)
+        return variance * self.dependence.design_effect(model, queries)[0]
 
     def standard_error(self, queries: Array) -> Array:
         sample, noise = self.model.sample, self.fit_noise
-        variance = np.maximum(self.model.variance(queries, noise), 0)
+        variance = np.maximum(self.variance(self.model, queries), 0)
         return np.sqrt(self._fill(variance, sample.mean(sample.w * noise) / sample.n))
 
     def band(self, queries: Array, level: float, kind: str) -> tuple[Array, Array, Array]:
         """The fit, and the lower and upper limits."""
         level, kind = read_level(level), read_kind(kind)
         estimate = self.predict(self.model, queries)
+        if self.model.sample.n == 1:  # One row says nothing of the noise.
+            return estimate, np.nan * estimate, np.nan * estimate
         centre = estimate if self.centre is self.model else self.predict(self.centre, queries)
         # The mean that fills an empty window knows nothing of the curve there.
         variance = np.maximum(self._fill(self._centre_variance(queries), self._variance_of_y), 0)
-        spread = self._spread(queries, variance, centre - estimate)
+        effect, doubt = self.dependence.design_effect(self.centre, queries)
+        spread = self._spread(queries, variance * effect, centre - estimate)
         tail = self._simultaneous_tail(level) if kind == "simultaneous" else (1 - level) / 2
-        multiplier = -np.asarray(stdtrit(self.noise.df(queries), tail), float)
+        noise_df = self.noise.df(queries)
+        multiplier = -np.asarray(stdtrit(1 / (1 / noise_df + doubt / 2), tail), float)
         if kind == "prediction":
-            spread = np.hypot(spread, np.sqrt(self.noise.variance(queries)))
-            multiplier = np.maximum(multiplier, self._residual_quantile(level))
-        lower, upper = centre - multiplier * spread, centre + multiplier * spread
-        if kind != "prediction":
+            # Student's t widens the quantiles, because σ(x) is estimated.
+            sd = np.sqrt(self.noise.variance(queries)) * stdtrit(noise_df, tail) / ndtri(tail)
+            quantiles = noise_quantiles(self._standardised, tail)
+            below, above = (np.hypot(multiplier * spread, q * sd) for q in quantiles)
+            lower, upper = centre - below, centre + above
+        else:
+            lower, upper = centre - multiplier * spread, centre + multiplier * spread
             lower, upper = self._allow_for_skew(queries, lower, upper, variance, multiplier)
         return estimate, np.minimum(lower, estimate), np.maximum(upper, estimate)
+
+    def describe_errors(self) -> str:
+        """What is assumed of the errors, for a summary."""
+        kind, clusters = self.error_model.kind, self.model.sample.clusters
+        if clusters is not None:
+            return f"correlated within each of {len(np.unique(clusters)):,} clusters"
+        text = "correlated along x" if kind == "serial" else "independent"
+        text += ", as far as the data show" if self.errors == "auto" else ", as given"
+        return text + "; rows at one x share an effect" * (self.dependence.shared_fraction > 0)
 
     def describe(self, level: float, kind: str) -> str:
         """What the band covers, for a legend."""
@@ -200,14 +229,19 @@ class Uncertainty:
         return np.minimum(lower, least), np.maximum(upper, most)
 
     @cached_property
+    def _standardised(self) -> Array:
+        """Each residual over its standard deviation."""
+        model, residuals = self.model, self.noise.residuals
+        errors = model.loo_residuals if residuals.interpolated else model.errors(model.fitted)
+        return np.sign(errors) * np.sqrt(residuals.squares / self.noise.of_rows)
+
+    @cached_property
     def _tails(self) -> tuple[float, float]:
         """By how much the noise's third moment, below zero and above, exceeds a normal one's."""
         model, sizes = self.model, self.noise.residuals.squares / self.noise.of_rows
         if (robustness := getattr(model, "robustness", None)) is not None:
             sizes = self.noise.residuals.felt(robustness).squares / self.fit_noise
-        interpolated = self.noise.residuals.interpolated
-        errors = model.loo_residuals if interpolated else model.errors(model.fitted)
-        cubes, above = sizes * np.sqrt(sizes), errors > 0
+        cubes, above = sizes * np.sqrt(sizes), self._standardised > 0
         lower, upper = (np.mean(cubes * side) - np.sqrt(2 / np.pi) for side in (~above, above))
         return max(lower, 0), max(upper, 0)
 
@@ -218,11 +252,6 @@ class Uncertainty:
             return (1 - level) / (2 * df)  # One value per cell: just that many chances to miss.
         ragged = self.steps or (isinstance(self.model, KernelModel) and self.model.hard_edged)
         return float(ndtr(-tube_multiplier(level, length_from_df(df, d), d, ragged)))
-
-    def _residual_quantile(self, level: float) -> float:
-        """The multiplier that the residuals themselves ask for; heavy tails raise it."""
-        sizes = self.noise.residuals.squares / self.noise.of_rows
-        return float(np.sqrt(np.quantile(sizes, level)))
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -15,10 +15,11 @@ from sklearn.utils.validation import check_is_fitted
 from ..columns import Array
 from .bands import Band, Uncertainty, read_kind
 from .column_views import plot_columns, shown_rows
+from .error_model import read_errors
 from .kernel_model import KernelModel
 from .model import Model, in_blocks
 from .search import Selection
-from .tuning import BlockCV
+from .tangent import continued, loo_residuals
 from ..inputs import Table, read_choice, read_count, read_table, warn
 from ..plots import draw_fit
 from ..report import Summary, as_text
@@ -65,6 +66,8 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         The three criteria at the tuning value in use.
     noise_variance_ : float
         RSS / (n − 2ν + tr LᵀL); NaN where the fit interpolates.
+    errors_ : {"independent", "serial", "clustered"}
+        What the automatic choice and the bands assume of the errors.
     selection_ : Selection or None
         The search that chose the tuning value; None where it was given.
     dropped_rows_ : ndarray
@@ -80,6 +83,10 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     _parameter: ClassVar[str | None] = None
     _remedy: ClassVar[str] = "Smooth more"
     _steps: ClassVar[bool] = False
+    # For the estimators that do not take these, and for fits that were stored without them.
+    adjust: float = 1
+    df: float | None = None
+    errors: str = "auto"
 
     def _build(self, table: Table) -> Built:
         """Check the parameters and make the model, changing nothing."""
@@ -95,7 +102,11 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         return True
 
     def _loo_residuals(self) -> Array:
-        return self._model.loo_residuals
+        return loo_residuals(self._model)
+
+    def _tuning_text(self) -> str:
+        chosen = f", chosen by {self.selection_.criterion}" if self.selection_ else ""
+        return as_text(getattr(self, f"{self._parameter}_")) + chosen
 
     def fit(
         self,
@@ -116,9 +127,10 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
 
     def _fit_table(self, table: Table) -> Self:
         empty = read_choice(getattr(self, "empty", "nan"), "empty", ["nan", "mean"])
+        errors = read_errors(self.errors, table.sample)
         self._model, value, self.selection_ = self._build(table)
         self._table, self._empty = table, empty
-        self._uncertainty = Uncertainty(self._model, self._steps, empty == "mean", self._memory())
+        self._uncertainty = Uncertainty(self._model, self._steps, empty == "mean", errors)
         if self._parameter:
             setattr(self, f"{self._parameter}_", value)
         self.n_features_in_, self.dropped_rows_ = len(table.columns), table.dropped
@@ -126,13 +138,6 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         if table.names:
             self.feature_names_in_ = np.array(table.names, dtype=object)
         return self
-
-    def _memory(self) -> float:
-        """How far along a lone predictor the user says that errors are correlated."""
-        tuning = getattr(self, self._parameter) if self._parameter else None
-        if not isinstance(tuning, BlockCV) or self._model.sample.d > 1:
-            return 0.0
-        return float(self._table.read_widths(tuning.width, "BlockCV width", optional=True)[0])
 
     @property
     def _fitted_model(self) -> Model:
@@ -162,7 +167,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """r̂(x) at each row of X."""
         queries = self._queries(X)
-        return self._fill(self._model.predict(queries), self._mean)
+        return self._fill(continued(self._model).predict(queries), self._mean)
 
     def weights(self, X: ArrayLike) -> Array:
         """l(x) as an (m, n) array, with columns in the order of the training rows."""
@@ -174,7 +179,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         return self._weights(self._table.X)
 
     def _weights(self, queries: Array) -> Array:
-        model, table, sample = self._model, self._table, self._model.sample
+        model, table, sample = continued(self._model), self._table, self._model.sample
         if (size := len(queries) * len(table.X)) > MOST_WEIGHTS:
             raise ValueError(
                 f"The weights would have {size:,} entries, past the limit of {MOST_WEIGHTS:,}. "
@@ -202,7 +207,9 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     @property
     def fitted_(self) -> Array:
         model = self._fitted_model
-        fitted = self._per_row(model.fitted, lambda rows: model.predict(self._table.X[rows]))
+        fitted = self._per_row(
+            model.fitted, lambda rows: continued(model).predict(self._table.X[rows])
+        )
         return self._fill(fitted, self._mean)
 
     @property
@@ -215,12 +222,17 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
 
     @property
     def loo_residuals_(self) -> Array:
-        model, table = self._fitted_model, self._table
+        model, table = continued(self._fitted_model), self._table
 
         def absent(rows: Any) -> Array:
             return table.y[rows] - np.nan_to_num(model.predict(table.X[rows]), nan=self._mean())
 
         return self._per_row(self._loo_residuals(), absent)
+
+    @property
+    def errors_(self) -> str:
+        check_is_fitted(self)
+        return self._uncertainty.error_model.kind
 
     @property
     def df_(self) -> float:
@@ -246,7 +258,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         return model.totals()[0] / model.sample.n / share if share > 1e-12 else np.nan
 
     def standard_error(self, X: ArrayLike, order: int = 0) -> Array:
-        """The standard deviation of r̂(x), allowing for noise that changes with x.
+        """The standard deviation of r̂(x), allowing for changing noise and for `errors_`.
 
         It says nothing of bias, in a gap or anywhere else: for an interval, use `band`.
 
@@ -265,13 +277,15 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         """
         queries, model = self._queries(X), self._model
         if read_count(order, "order", 0) == 0:
+            if model.sample.n == 1:  # One row says nothing of the noise.
+                return np.full(len(queries), np.nan)
             return self._fill(self._uncertainty.standard_error(queries), self._mean)
         if not isinstance(model, KernelModel) or order > model.degree:
             raise ValueError(
                 f"order={order} needs a LocalPolynomial or Loess of degree {order} or more."
             )
         partials = [model.derivative(j, order) for j in range(model.sample.d)]
-        parts = [partial.variance(queries, self._uncertainty.fit_noise) for partial in partials]
+        parts = [self._uncertainty.variance(partial, queries) for partial in partials]
         variances = parts[0] if len(parts) == 1 else np.column_stack(parts)
         return self._fill(np.sqrt(np.where(variances <= 0, np.inf, variances)), lambda: np.inf)
 
@@ -280,7 +294,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     ) -> Band:
         """Limits for the true curve, or for a new observation.
 
-        They allow for noise that changes with x, and widen in gaps and outside the data. Kernel
+        They allow for changing noise and `errors_`, and widen in gaps and outside the data. Kernel
         fits and `Loess` also allow for smoothing bias. For the other smoothers, the pointwise and
         simultaneous bands cover the average fit, which is the true curve as the smoother blurs it.
 
@@ -323,10 +337,12 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
             rows["Dropped for a missing value"] = len(table.dropped)
         rows |= self._settings()
         if self._parameter:
-            chosen = f", chosen by {self.selection_.criterion}" if self.selection_ else ""
             label = self._parameter if self._parameter == "k" else self._parameter.capitalize()
-            rows[label] = as_text(getattr(self, f"{self._parameter}_")) + chosen
+            rows[label] = self._tuning_text() + f", with adjust={self.adjust:g}" * (
+                self.adjust != 1
+            )
         rows["Degrees of freedom"] = self.df_
+        rows["Errors"] = self._uncertainty.describe_errors()
         rows["Noise standard deviation"] = np.sqrt(self.noise_variance_)
         if self._quick_loo:
             rows["Leave-one-out RMS error"] = np.sqrt(self.loocv_)

@@ -8,7 +8,6 @@ __all__ = ['most_bins', 'SortedBins', 'choose_bins']
 # %% ../../nbs/api/bin_choice.ipynb #5c64505a
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -24,9 +23,11 @@ from localsmooth.estimators.counts import (
     score_sums,
 )
 from .search import Options, Score, Selection, minimise, sweep_columns
-from .tuning import Criterion, safeguarded
+from .tuning import Criterion, automatic_score
 from ..inputs import Sample, Table
 from ..polynomials import TIE
+from ..theory.adaptive import MOST_BLOCKS
+from ..theory.errors import Errors
 
 # %% ../../nbs/api/bin_choice.ipynb #bfd9bb2b
 def most_bins(x: Array, low: float, high: float) -> int:
@@ -58,6 +59,14 @@ class SortedBins:
             within = np.where(mass > 1, shared, squares * (n / max(n - 1, 1)) ** 2)
         return score_sums(self.criterion, self.sample, float(within.sum()), len(mass))
 
+# %% ../../nbs/api/bin_choice.ipynb #62285c71
+def _automatic(errors: Errors, axis: Axis) -> Score:
+    p = errors.positions
+    starts = axis.runs(p.x)
+    mass, total = (np.add.reduceat(values, starts[:-1]) for values in (p.w, p.w * p.y))
+    mass, means = mass.repeat(np.diff(starts)), (total / mass).repeat(np.diff(starts))
+    return automatic_score(errors.score(p.y - means, p.w / mass))
+
 # %% ../../nbs/api/bin_choice.ipynb #56862968
 def _by_column(score: Callable[[Index], Score], tops: Index, name: str) -> Selection:
     def along(j: int, best: Index) -> Options:
@@ -88,7 +97,13 @@ def _search(
     needs_rows = criterion.width is not None or x[0] < low or x[-1] > high
     score: Callable[[Index], Score] = by_rows
     dense, step = int(np.clip(3e6 / sample.n, 16, 500)), 1.3
-    if not needs_rows and (sample.weights is None or not is_cross_validation(criterion)):
+    if not needs_rows and (model_of_errors := criterion.error_model):
+        errors = model_of_errors.at(model_of_errors.positions.blocks(MOST_BLOCKS))
+        x, dense, step = errors.positions.x, 200, 1.2
+
+        def score(m: Index) -> Score:
+            return _automatic(errors, Axis.of_count(int(m), low, high, eps))
+    elif not needs_rows and (sample.weights is None or not is_cross_validation(criterion)):
         by_sums = SortedBins(sample, criterion)
         score, dense, step = lambda m: by_sums(Axis.of_count(int(m), low, high, eps)), 500, 1.2
     counts = counts_up_to(most_bins(x, low, high), 2000)
@@ -97,11 +112,9 @@ def _search(
 # %% ../../nbs/api/bin_choice.ipynb #17767acd
 def choose_bins(table: Table, ranges: Array, fill: bool, criterion: Criterion) -> Selection:
     """The best number of equal bins over `ranges`: a count, or one for each of several columns."""
-    sample, eps = criterion.rows(with_sharp_ties(table.sample)), table.columns[0].eps
+    sample, eps = with_sharp_ties(table.sample), table.columns[0].eps
 
     def model(counts: Index) -> GridModel:
         return GridModel(sample, fill, Grid.of_counts(counts.tolist(), ranges, table))
 
-    # A row alone in its bin has no residual, so no choice can be cleared by its residuals.
-    search = partial(_search, sample, model, ranges, eps)
-    return safeguarded(search, model, criterion, suspect=lambda chosen: True)
+    return _search(sample, model, ranges, eps, criterion)

@@ -59,6 +59,8 @@ class CustomSmoother(LinearSmoother):
         multiplied by the sample weights and scaled to sum to one. Dates arrive as seconds.
     empty : {"nan", "mean"}, default="nan"
         The prediction where a row of weights has no positive sum.
+    errors : {"auto", "independent", "serial"}, default="auto"
+        Whether the bands take errors to be correlated along x.
 
     Examples
     --------
@@ -70,8 +72,13 @@ class CustomSmoother(LinearSmoother):
     _remedy = "Let the weight function reach further"
 
     def __init__(
-        self, weight_function: Callable[[Array, Array], Array], empty: str = "nan"
+        self,
+        weight_function: Callable[[Array, Array], Array],
+        empty: str = "nan",
+        *,
+        errors: str = "auto",
     ) -> None:
+        self.errors = errors
         self.weight_function = weight_function
         self.empty = empty
 

@@ -10,17 +10,22 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
 from ..columns import Array
 from ..engine.cycles import magnitude
 from .base import Built, LinearSmoother
 from .blurred_ties import with_sharp_ties
-from .kernel_choice import choose_bandwidth, kernel_model
+from .kernel_choice import bandwidth_for_df, choose_bandwidth, kernel_model
 from .kernel_model import KernelModel
 from .plugin import plugin_bandwidth
-from .tuning import CRITERIA, read_criterion
+from .search import Selection
+from .tangent import continued
+from .tuning import CRITERIA, read_criterion, read_positive, wanted_df
+from .varying import UserBandwidth, automatic, with_varying
 from ..inputs import Table, read_choice, read_count
 from ..polynomials import TIE
+from ..report import as_text
 from ..theory.nadaraya_watson import Kernel, read_kernel
 from ..theory.neighbours import TIE_SHARE
 
@@ -35,35 +40,74 @@ class _KernelSmoother(LinearSmoother):
     _model: KernelModel
     bandwidth: Any
     kernel: str | Kernel = "boxcar"
-    degree: int = 0
+    degree: int | str = 0
     stabilize: bool = False
     period: Any = None
 
     def _build(self, table: Table) -> Built:
+        adjust = read_positive(self.adjust, "adjust", "2 for twice the bandwidth")
+        free = isinstance(self.degree, str) and self.degree == "auto"
+        degrees = (1, 2) if free else (read_count(self.degree, 'degree, unless "auto",', 0, 3),)
         model = kernel_model(
             table.sample,
             np.ones(table.sample.d),
             read_kernel(self.kernel),
-            read_count(self.degree, "degree", 0, 3),
+            degrees[0],
             bool(read_choice(self.stabilize, "stabilize", [True, False])),
             _read_periods(self.period, table),
         )
         # Across a hard edge, even the slightest move of a row would change its weight.
         if model.degree and not model.hard_edged:
             model = replace(model, sample=with_sharp_ties(model.sample, TIE_SHARE))
-        selection = None
-        rule = isinstance(self.bandwidth, str) and self.bandwidth
-        if rule and read_choice(rule, "bandwidth", [*CRITERIA, "plugin"]) == "plugin":
+        model, search = self._tuned(model, table, degrees, adjust)
+        return Built(model, table.show_widths(model.h), search and search.shown(table.show_widths))
+
+    def _tuned(
+        self, model: KernelModel, table: Table, degrees: tuple[int, ...], adjust: float
+    ) -> tuple[KernelModel, Selection | None]:
+        """The model at the bandwidth that the parameters ask for, and any search for it."""
+        given, search = self.bandwidth, None
+        if df := wanted_df(self.df, given, "bandwidth"):
+            h = bandwidth_for_df(model, df)
+        elif callable(given):
+            return with_varying(model, UserBandwidth(given, table, adjust)), None
+        elif (
+            isinstance(given, str)
+            and read_choice(given, "bandwidth", [*CRITERIA, "plugin"]) == "plugin"
+        ):
             h = _plugin(model)
-        elif criterion := read_criterion(self.bandwidth, "bandwidth", table):
-            search = choose_bandwidth(model, criterion)
-            h, selection = search.best, search.shown(table.show_widths)
+        elif criterion := read_criterion(given, "bandwidth", table, self.errors, model.period):
+            errors, on_a_line = criterion.error_model, model.period.tolist() == [np.inf]
+            if errors and on_a_line and len(errors.positions) > 1:
+                return automatic(model, errors, degrees, adjust)
+            h = (search := choose_bandwidth(model, criterion)).best
         else:
-            h = table.read_widths(self.bandwidth, "bandwidth")
-        return Built(replace(model, h=h), table.show_widths(h), selection)
+            h = table.read_widths(given, "bandwidth")
+        return replace(model, h=h * adjust), search
+
+    def bandwidth_at(self, X: ArrayLike) -> Any:
+        """The bandwidth of the fit at each row of X, in the data's units.
+
+        The shape is (m,) for one predictor, and otherwise (m, d). Passing this method as
+        `bandwidth`, with `degree=degree_`, repeats the fit on other responses.
+        """
+        queries = self._queries(X)
+        return self._table.show_widths(np.array(self._model.bandwidths(queries)))
+
+    @property
+    def degree_(self) -> int:
+        check_is_fitted(self)
+        return self._model.degree
 
     def _settings(self) -> dict[str, Any]:
         return {"Kernel": self._model.kernel.name, "Degree": self._model.degree}
+
+    def _tuning_text(self) -> str:
+        if not self._model.varying:
+            return super()._tuning_text()
+        h, show = self._model.bandwidths(self._model.sample.X), self._table.show_widths
+        low, high = as_text(show(h.min(axis=0))), as_text(show(h.max(axis=0)))
+        return f"{low} to {high} along x, median {super()._tuning_text()}"
 
 
 def _read_periods(period: Any, table: Table) -> Array:
@@ -91,10 +135,11 @@ class LocalPolynomial(_KernelSmoother):
 
     Parameters
     ----------
-    bandwidth : float, duration, one per column, str or BlockCV, default="auto"
+    bandwidth : float, duration, one per column, function, str or BlockCV, default="auto"
         h in K((x − xᵢ)/h): the Gaussian's standard deviation, or a compact kernel's half-width.
-        Or "auto", "aicc", "gcv", "loocv" or a `BlockCV` to search for it; or, for a local linear
-        fit on one predictor, "plugin".
+        "auto" chooses it from the data, and on one predictor lets it vary along x. "aicc", "gcv",
+        "loocv" or a `BlockCV` search for one value, as does "plugin" for a local linear fit on one
+        predictor. A function takes points and returns the bandwidth at each.
     kernel : str or Kernel, default="gaussian"
         "gaussian", "boxcar", "triangular", "epanechnikov", "biweight", "triweight", "tricube",
         or your own `Kernel`.
@@ -103,16 +148,26 @@ class LocalPolynomial(_KernelSmoother):
     period : float, duration, or one per column, optional
         The length of a cycle, such as 24 for hours; x may span many cycles. None marks a column
         that has no period.
-    degree : {0, 1, 2, 3}, default=1
-        Lowered wherever a window has too few distinct points for it.
+    degree : {"auto", 0, 1, 2, 3}, default="auto"
+        "auto" is 1 or 2, chosen along with a bandwidth that varies, and otherwise 1. The degree is
+        lowered wherever a window has too few distinct points for it.
     stabilize : bool, default=True
-        Keep every prediction at most as noisy as one observation, by leaning toward the local
-        constant in gaps and outside the data. False gives the textbook estimator.
+        Within the data's range, keep every prediction at most as noisy as one observation, by
+        leaning toward the local constant in gaps. Beyond it, follow the tangent at the edge.
+        False gives the textbook estimator.
+    adjust : float, default=1
+        Multiplies the bandwidth that would be used.
+    df : float, optional
+        Use the one bandwidth that gives this many degrees of freedom.
+    errors : {"auto", "independent", "serial"}, default="auto"
+        Whether errors are correlated along x. It governs "auto" and every band.
 
     Attributes
     ----------
     bandwidth_ : float, duration or ndarray
-        The value in use, in the data's units.
+        The value in use, in the data's units. Where it varies, its median over the rows.
+    degree_ : int
+        The degree in use.
 
     Examples
     --------
@@ -127,8 +182,12 @@ class LocalPolynomial(_KernelSmoother):
         kernel: str | Kernel = "gaussian",
         empty: str = "nan",
         period: Any = None,
-        degree: int = 1,
+        degree: int | str = "auto",
         stabilize: bool = True,
+        *,
+        adjust: float = 1,
+        df: float | None = None,
+        errors: str = "auto",
     ) -> None:
         self.bandwidth = bandwidth
         self.kernel = kernel
@@ -136,6 +195,9 @@ class LocalPolynomial(_KernelSmoother):
         self.period = period
         self.degree = degree
         self.stabilize = stabilize
+        self.adjust = adjust
+        self.df = df
+        self.errors = errors
 
     def derivative(self, X: ArrayLike, order: int = 1) -> Array:
         """The derivative of this order, from the local coefficients; per second for dates.
@@ -144,7 +206,9 @@ class LocalPolynomial(_KernelSmoother):
         """
         queries, model = self._queries(X), self._model
         order = read_count(order, "order (at most the fit's degree)", 0, model.degree)
-        parts = [model.derivative(j, order).predict(queries) for j in range(model.sample.d)]
+        parts = [
+            continued(model.derivative(j, order)).predict(queries) for j in range(model.sample.d)
+        ]
         slopes = parts[0] if len(parts) == 1 else np.column_stack(parts)
         return self._fill(slopes, lambda: 0 if order else self._mean())
 
@@ -154,7 +218,7 @@ class NadarayaWatson(_KernelSmoother):
 
     Parameters
     ----------
-    bandwidth, kernel, empty, period
+    bandwidth, kernel, empty, period, adjust, df, errors
         As for `LocalPolynomial`.
 
     Examples
@@ -169,11 +233,18 @@ class NadarayaWatson(_KernelSmoother):
         kernel: str | Kernel = "gaussian",
         empty: str = "nan",
         period: Any = None,
+        *,
+        adjust: float = 1,
+        df: float | None = None,
+        errors: str = "auto",
     ) -> None:
         self.bandwidth = bandwidth
         self.kernel = kernel
         self.empty = empty
         self.period = period
+        self.adjust = adjust
+        self.df = df
+        self.errors = errors
 
 # %% ../../nbs/api/kernel.ipynb #9acec178
 class LocalAverage(_KernelSmoother):
@@ -181,7 +252,7 @@ class LocalAverage(_KernelSmoother):
 
     Parameters
     ----------
-    bandwidth, empty
+    bandwidth, empty, adjust, df, errors
         As for `LocalPolynomial`.
 
     Examples
@@ -192,6 +263,17 @@ class LocalAverage(_KernelSmoother):
 
     _steps = True
 
-    def __init__(self, bandwidth: Any = "auto", empty: str = "nan") -> None:
+    def __init__(
+        self,
+        bandwidth: Any = "auto",
+        empty: str = "nan",
+        *,
+        adjust: float = 1,
+        df: float | None = None,
+        errors: str = "auto",
+    ) -> None:
         self.bandwidth = bandwidth
         self.empty = empty
+        self.adjust = adjust
+        self.df = df
+        self.errors = errors

@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -30,7 +31,10 @@ __all__ = ['KernelModel']
 # %% ../../nbs/api/kernel_model.ipynb #955d50cf
 @dataclass(frozen=True, eq=False)
 class KernelModel(Model):
-    """`h` and `period` have one entry per column; `term` counts along `monomials`."""
+    """`h` and `period` have one entry per column; `term` counts along `monomials`.
+
+    Where the bandwidth varies, `varying` gives it at any queries, and `h` is its median.
+    """
 
     h: Array
     kernel: Kernel
@@ -38,6 +42,11 @@ class KernelModel(Model):
     stabilize: bool
     period: Array
     term: int = 0
+    varying: Callable[[Array], Array] | None = field(default=None, kw_only=True)
+
+    def bandwidths(self, queries: Array) -> Array:
+        """h at each query, as (m, d)."""
+        return self.varying(queries) if self.varying else np.broadcast_to(self.h, queries.shape)
 
     @property
     def periods(self) -> Array:
@@ -67,10 +76,10 @@ class KernelModel(Model):
 
     def weights_at(self, queries: Array, gaps: Array, w: Array) -> Array:
         """l(x) over the points that lie at `gaps`, (m, points, d), from each query."""
-        magnitudes = self._magnitudes(queries)
-        log_k = log_kernel(magnitudes, gaps, self.h, self.kernel)
+        magnitudes, h = self._magnitudes(queries), self.bandwidths(queries)
+        log_k = log_kernel(magnitudes, gaps, h[:, None], self.kernel)
         if self.kernel == KERNELS["gaussian"] and self.sample.d == 1:
-            log_k = self._keep_faint_points(queries, np.where(w > 0, log_k, -np.inf))
+            log_k = self._keep_faint_points(queries, h, np.where(w > 0, log_k, -np.inf))
         k = kernel_weights(log_k, w)
         if self.degree == 0:
             return k
@@ -79,7 +88,7 @@ class KernelModel(Model):
             return l * self.factorial
         return stabilized(l, k) if self.stabilize else l
 
-    def _keep_faint_points(self, queries: Array, log_k: Array) -> Array:
+    def _keep_faint_points(self, queries: Array, h: Array, log_k: Array) -> Array:
         """Gaussian log weights that give the same fit, and neither round off nor underflow."""
         level = log_k.max(axis=1, keepdims=True)
         # Far from the data u² is too large to subtract, so measure from the nearest point.
@@ -87,7 +96,7 @@ class KernelModel(Model):
         x = self.sample.X[:, 0]
         apart = np.where(log_k[far] > -np.inf, abs(x - queries[far].clip(x.min(), x.max())), np.inf)
         nearest = self.sample.X[apart.argmin(axis=1)]
-        step, away = (x - nearest) / self.h, (nearest - queries[far]) / self.h
+        step, away = (x - nearest) / h[far], (nearest - queries[far]) / h[far]
         log_k[far] = np.where(log_k[far] > -np.inf, -step * (step / 2 + away), -np.inf)
         level[far] = 0
         # The polynomial needs degree + 1 points, so cap the steps down to the next ones.

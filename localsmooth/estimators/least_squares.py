@@ -94,6 +94,8 @@ class LeastSquares(LinearSmoother):
     degree : int from 0 to 10, default=1
         With several predictors, all products up to this total degree. Terms that the data do not
         determine are left out.
+    errors : {"auto", "independent", "serial"}, default="auto"
+        Whether the bands take errors to be correlated along x.
 
     Examples
     --------
@@ -101,8 +103,9 @@ class LeastSquares(LinearSmoother):
     3.0
     """
 
-    def __init__(self, degree: int = 1) -> None:
+    def __init__(self, degree: int = 1, *, errors: str = "auto") -> None:
         self.degree = degree
+        self.errors = errors
 
     def _build(self, table: Table) -> Built:
         return Built(LeastSquaresModel(table.sample, read_count(self.degree, "degree", 0, 10)))

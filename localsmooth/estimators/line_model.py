@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..columns import Array
+from ..columns import Array, Index
+from ..engine.ordering import rising_order
 from ..engine.space import FEW_ROWS
 from .kernel_model import KernelModel
 from ..inputs import Sample
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from localsmooth.engine.pyramid import Pyramid
 
 # %% auto #0
-__all__ = ['FEW_PAIRS', 'WORTH_SCATTERING', 'is_small', 'line_of', 'line_noise_floor', 'LineModel']
+__all__ = ['FEW_PAIRS', 'WORTH_SCATTERING', 'is_small', 'rows_in_order', 'line_of', 'line_noise_floor', 'LineModel']
 
 # %% ../../nbs/api/line_model.ipynb #09b755bc
 FEW_PAIRS = 2**21
@@ -37,10 +38,16 @@ def is_small(rows: int, queries: int) -> bool:
     return rows <= FEW_ROWS and queries * rows <= FEW_PAIRS
 
 
+def rows_in_order(sample: Sample) -> tuple[Index, Array]:
+    """The order that sorts the sample's one column, and the column in that order."""
+    return rising_order(sample.X[:, 0])
+
+
 def _sort(sample: Sample, period: float) -> Line:
     from localsmooth.engine.line import Line
 
-    return Line(sample.X[:, 0], sample.y, sample.weights, period)
+    ordered = sample.shared(rows_in_order) if period == np.inf else None
+    return Line(sample.X[:, 0], sample.y, sample.weights, period, ordered)
 
 
 def line_of(sample: Sample, period: float = np.inf) -> Line:
@@ -78,34 +85,35 @@ class LineModel(KernelModel):
     def line(self) -> Line:
         return line_of(self.sample, self.period[0])
 
-    @property
-    def _settings(self) -> tuple[float, tuple[float, ...] | None, Method]:
-        return float(self.h[0]), self.kernel.polynomial, self.method
+    def _settings(self, x: Array) -> tuple[Array | float, tuple[float, ...] | None, Method]:
+        h = self.varying(x[:, None])[:, 0] if self.varying else float(self.h[0])
+        return h, self.kernel.polynomial, self.method
 
     @property
     def _open_gaussian(self) -> bool:
-        return not self.kernel.polynomial and self.period[0] == np.inf
+        """Whether the kernel is a Gaussian of one width, with no period."""
+        return not (self.kernel.polynomial or self.varying) and self.period[0] == np.inf
 
     def predict(self, queries: Array) -> Array:
         if self.small(len(queries)):
             return super().predict(queries)
-        farthest = 1e100 * self._settings[0]  # Keeps u² finite.
-        queries = queries.clip(-farthest, farthest)
+        farthest = 1e100 * float(self.h[0])  # Keeps u² finite.
+        x = queries[:, 0].clip(-farthest, farthest)
         if self._proxies:
-            return self._predict_unsorted(queries[:, 0], *self._proxies) * self.factorial
-        return self.line.fit(queries[:, 0], *self._settings) * self.factorial
+            return self._predict_unsorted(x, *self._proxies) * self.factorial
+        return self.line.fit(x, *self._settings(x)) * self.factorial
 
     def variance(self, queries: Array, noise: Array) -> Array:
         if self.small(len(queries)):
             return super().variance(queries, noise)
-        if queries is self.sample.X:  # Tied rows share one answer, and no second sort is needed.
-            at_positions = self.line.fit(self.line.x, *self._settings, noise)
-            return self.line.per_row(at_positions) * self.factorial**2
-        return self.line.fit(queries[:, 0], *self._settings, noise) * self.factorial**2
+        # Tied rows share one answer, and no second sort is needed.
+        x = self.line.x if queries is self.sample.X else queries[:, 0]
+        variance = self.line.fit(x, *self._settings(x), noise) * self.factorial**2
+        return self.line.per_row(variance) if queries is self.sample.X else variance
 
     @cached_property
     def _solved(self) -> Array:
-        return self.line.at_positions(*self._settings)
+        return self.line.at_positions(*self._settings(self.line.x))
 
     @cached_property
     def in_sample(self) -> tuple[Array, Array]:
@@ -115,8 +123,8 @@ class LineModel(KernelModel):
         if self.small(self.sample.n):
             return super().left_out(width)
         if width is None:
-            return self.line.left_out(self._solved, *self._settings)
-        return self.line.block_left_out(width[0], *self._settings)
+            return self.line.left_out(self._solved, *self._settings(self.line.x))
+        return self.line.block_left_out(width[0], *self._settings(self.line.x))
 
     def totals(self) -> tuple[float, float]:
         if self.small(self.sample.n):
@@ -167,7 +175,7 @@ class LineModel(KernelModel):
         from localsmooth.engine.line import Line, trusted_estimates
         from localsmooth.engine.scatter import POWERS
 
-        sample, (h, _, method) = self.sample, self._settings
+        sample, h, method = self.sample, float(self.h[0]), self.method
         heaviest = 1.0 if sample.weights is None else sample.weights.max()
         estimates = trusted_estimates(points, heaviest, x - origin, h, method)
         estimates += 0 if self.term else sample.y[0]
@@ -188,5 +196,5 @@ class LineModel(KernelModel):
         else:
             w = None if sample.weights is None else sample.weights[rows]
             line = Line(sample.X[rows, 0], sample.y[rows], w)
-        estimates[doubtful] = line.fit(x[doubtful], *self._settings)
+        estimates[doubtful] = line.fit(x[doubtful], h, None, method)
         return estimates

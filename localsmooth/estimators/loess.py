@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,16 +15,24 @@ from ..columns import Array
 from .bandwidths import STEPS_PER_DOUBLING
 from .base import Built, LinearSmoother
 from .blurred_ties import with_sharp_ties
+from .error_model import error_model
 from .kernel import LocalPolynomial
 from .loess_line import LineLoess
 from .loess_model import LoessModel, distance_units
 from .loess_space import SpaceLoess
 from .search import Selection, minimise
-from .tuning import Criterion, read_criterion
+from .tangent import continued, loo_residuals
+from localsmooth.estimators.tuning import (
+    Criterion,
+    match_df,
+    read_criterion,
+    read_positive,
+    wanted_df,
+)
 from ..inputs import Sample, Table, read_choice, read_count
 from ..polynomials import monomials
 from ..progress import track
-from ..theory.loess import bisquare, residual_scale
+from ..theory.loess import bisquare, neighbour_count, outvoted_weights, residual_scale
 from ..theory.nadaraya_watson import KERNELS, rounding_slack
 from ..theory.neighbours import TIE_SHARE
 from ..workers import in_parallel, spans
@@ -42,13 +49,23 @@ def loess_model(sample: Sample, span: float, degree: int, stabilize: bool) -> Lo
 
 
 def _weighed(residuals: Array, scale: float) -> Array:
-    """Overwrite the residuals with their bisquare weights, in runs that stay in the cache."""
+    """The bisquare weights, in runs that stay in the cache."""
+    weights = np.empty(len(residuals))
 
     def weigh(run: slice) -> None:
-        residuals[run] = bisquare(residuals[run], scale)
+        weights[run] = bisquare(residuals[run], scale)
 
     in_parallel(weigh, spans(len(residuals), 2**15))
-    return residuals
+    return weights
+
+
+def _sparing_peaks(model: LoessModel, residuals: Array, robustness: Array) -> Array:
+    """The weights, with the rows of mostly rejected windows judged on a scale of their own."""
+    sample, rejected = model.sample, robustness == 0
+    if rejected.sum() < neighbour_count(model.span, sample.n) / 8:  # Too few to outvote a window.
+        return robustness
+    share = replace(model.plain, degree=0).with_y(1.0 * rejected).fitted
+    return outvoted_weights(residuals, robustness, share)
 
 
 def made_robust(model: LoessModel, iterations: int) -> LoessModel:
@@ -58,7 +75,10 @@ def made_robust(model: LoessModel, iterations: int) -> LoessModel:
         residuals = y - model.fitted
         if not (scale := residual_scale(residuals, y)):
             break
-        model = replace(model, robustness=_weighed(residuals, scale))
+        robustness = _weighed(residuals, scale)
+        if model.stabilize:
+            robustness = _sparing_peaks(model, residuals, robustness)
+        model = replace(model, robustness=robustness)
     return model
 
 # %% ../../nbs/api/loess.ipynb #ee79f275
@@ -84,9 +104,12 @@ def choose_span(
 ) -> Selection:
     """The best span, among those that give each number of neighbours."""
     # The farthest neighbour has no weight, so with one fewer than this the fit would interpolate.
-    sample, fewest = criterion.rows(sample), len(monomials(sample.d, degree)) + 2
+    fewest = len(monomials(sample.d, degree)) + 2
     if robust:
         sample = _without_outliers(sample, degree, fewest)
+        if errors := criterion.error_model:
+            kept = error_model(sample, np.full(sample.d, np.inf), errors.setting)
+            criterion = replace(criterion, error_model=kept)
     if criterion.width is not None:
         # A window narrower than the block would be judged only on rows that it never uses.
         fewest = max(fewest, _typical_block(sample, criterion.width))
@@ -123,16 +146,8 @@ def _robust_loo_residuals(
     for i in track(range(sample.n), "Refitting"):
         others = sample.take(np.arange(sample.n) != i)
         refit = made_robust(loess_model(others, span, degree, stabilize), iterations)
-        predictions[i] = refit.predict(sample.X[[i]])[0]
+        predictions[i] = continued(refit).predict(sample.X[[i]])[0]
     return sample.y - predictions
-
-
-def _read_span(span: Any) -> float:
-    if isinstance(span, bool) or not isinstance(span, Real) or not 0 < float(span) < np.inf:
-        raise ValueError(
-            f'span must be a positive share of the rows, such as 0.3, or "auto"; got {span!r}.'
-        )
-    return float(span)
 
 
 class Loess(LinearSmoother):
@@ -152,8 +167,10 @@ class Loess(LinearSmoother):
     robust : int, default=0
         Rounds of refitting with bisquare weights on the residuals; 3 is usual against outliers.
     stabilize : bool, default=True
-        Keep every prediction at most as noisy as one observation, by leaning toward the local
-        constant in gaps and outside the data. False gives the textbook estimator.
+        As for `LocalPolynomial`. It also keeps robust rounds from rejecting a whole peak. False
+        gives the textbook estimator.
+    adjust, df, errors
+        As for `LocalPolynomial`, with the span for the bandwidth. `df` counts before robust rounds.
 
     Attributes
     ----------
@@ -173,21 +190,40 @@ class Loess(LinearSmoother):
     _model: LoessModel
 
     def __init__(
-        self, span: Any = "auto", degree: int = 1, robust: int = 0, stabilize: bool = True
+        self,
+        span: Any = "auto",
+        degree: int = 1,
+        robust: int = 0,
+        stabilize: bool = True,
+        *,
+        adjust: float = 1,
+        df: float | None = None,
+        errors: str = "auto",
     ) -> None:
         self.span = span
         self.degree = degree
         self.robust = robust
         self.stabilize = stabilize
+        self.adjust = adjust
+        self.df = df
+        self.errors = errors
 
     def _build(self, table: Table) -> Built:
         degree = read_count(self.degree, "degree", 0, 2)
         robust = read_count(self.robust, "robust (the number of iterations, usually 3)", 0)
         stabilize = bool(read_choice(self.stabilize, "stabilize", [True, False]))
         sample, selection = with_sharp_ties(table.sample, TIE_SHARE), None
-        if criterion := read_criterion(self.span, "span", table):
-            selection = choose_span(sample, degree, stabilize, robust, criterion)
-        span = float(selection.best) if selection else _read_span(self.span)
+        if df := wanted_df(self.df, self.span, "span"):
+            span = match_df(
+                lambda s: loess_model(sample, s, degree, stabilize), df, 1 / sample.n, 1e4
+            )
+        elif criterion := read_criterion(self.span, "span", table, self.errors):
+            span = float(
+                (selection := choose_span(sample, degree, stabilize, robust, criterion)).best
+            )
+        else:
+            span = read_positive(self.span, "span", '0.3 of the rows, or "auto"')
+        span *= read_positive(self.adjust, "adjust", "2 for twice the span")
         model = made_robust(loess_model(sample, span, degree, stabilize), robust)
         return Built(model, span, selection)
 
@@ -209,8 +245,9 @@ class Loess(LinearSmoother):
     def _loo_residuals(self) -> Array:
         model = self._model
         if self._quick_loo or model.sample.n == 1:
-            return model.loo_residuals
+            return loo_residuals(model)
         settings = model.span, model.degree, model.stabilize, model.iterations
         return model.sample.cached(_robust_loo_residuals, *settings)
 
     derivative = LocalPolynomial.derivative
+    degree_ = LocalPolynomial.degree_

@@ -48,6 +48,9 @@ class LoessModel(KernelModel):
             k = np.where(np.isnan(robust), k, robust)
         return self._local_fit(queries, gaps, k)
 
+    def refitted(self, sample: Sample) -> Self:
+        return replace(self, sample=sample, h=sample.cached(distance_units))
+
     def _local_fit(
         self, queries: Array, gaps: Array, k: Array, noise: Array | float = 1.0
     ) -> Array:

@@ -60,6 +60,10 @@ class Model:
         """The same smoother on other responses."""
         return replace(self, sample=self.sample.with_y(y))
 
+    def refitted(self, sample: Sample) -> Self:
+        """The same smoother on other rows."""
+        return replace(self, sample=sample)
+
     def predict(self, queries: Array) -> Array:
         """r̂(x)."""
         return self._blocks(lambda i: self._apply(self.weights(queries[i], self.sample.w)), queries)

@@ -31,8 +31,9 @@ from localsmooth.estimators.neighbour_model import (
     with_own,
 )
 from .search import Score, Selection, minimise
-from .tuning import Criterion
+from .tuning import Criterion, automatic_score
 from ..inputs import Sample
+from ..theory.errors import penalised
 from ..theory.validation import mean_of_others
 
 # %% ../../nbs/api/neighbour_choice.ipynb #c42a766e
@@ -46,6 +47,20 @@ def _fitted_errors(sample: Sample, own: Index, sums: Sums) -> tuple[Array, Array
 def _in_sample(sample: Sample, own: Index, sums: Sums) -> tuple[Array, Array | float]:
     squares, unit = _fitted_errors(sample, own, sums)
     return squares.sum(axis=0), (sample.cached(site_sums)[0][own, None] * unit).sum(axis=0)
+
+
+def _automatic(
+    sample: Sample, criterion: Criterion, own: Index, sums: Sums
+) -> tuple[Array, Array | float]:
+    """The standardised squares and the leverages of "auto"."""
+    assert criterion.error_model
+    errors, sites = criterion.errors, sample.cached(sites_of)
+    mass, total = (values[own, None] for values in sample.cached(site_sums))
+    fit, unit = with_own(sums, mass, total)
+    residuals, leverage = (total / mass - fit).T / criterion.error_model.unit[1], (mass * unit).T
+    at = errors.positions.of_rows[sites.order[sites.starts[own]]]
+    squares = errors.squares(residuals, leverage, at) @ errors.precision[at]
+    return squares / len(sites), leverage.sum(axis=1) / len(sites)
 
 
 def _without_row(sample: Sample, own: Index, sums: Sums) -> tuple[Array, Array | float]:
@@ -91,7 +106,9 @@ class TreeScores:
         sample, criterion, ks = self.sample, self.criterion, self.ks
         if k not in self.scores:
             batch = ks[(k <= ks) & (ks <= max(4 * k, self.first))]
-            if criterion.width is not None:
+            if criterion.error_model:
+                blocks = self.tree.visit(batch, partial(_automatic, sample, criterion))
+            elif criterion.width is not None:
                 reach = block_reach(sample, criterion.width)
                 blocks = self.tree.visit(batch, partial(_without_block, sample), reach)
             elif is_cross_validation(criterion):
@@ -100,7 +117,10 @@ class TreeScores:
                 blocks = self.tree.visit(batch, partial(_in_sample, sample))
             squares, df = (np.sum(part, axis=0) for part in zip(*blocks))
             for each, rss, nu in np.broadcast(batch, squares, df):
-                self.scores[each] = score_sums(criterion, sample, rss, nu)
+                if criterion.error_model:
+                    self.scores[each] = automatic_score(penalised(rss, nu))
+                else:
+                    self.scores[each] = score_sums(criterion, sample, rss, nu)
         return self.scores[k]
 
 # %% ../../nbs/api/neighbour_choice.ipynb #7eabd55a
@@ -125,6 +145,9 @@ def choose_k(sample: Sample, criterion: Criterion) -> Selection:
         if small or not FIRST_BATCH // 2 <= k < n:
             return found
         gain = 3 * unevenness / k
+        if criterion.error_model:  # It prices the leverage once more, and by positions.
+            leverage = np.array(n / sites / k)
+            gain = 3 * float(leverage + criterion.errors.correlation.covariance(leverage))
         return found._replace(
             hope=found.value - gain * (1 if criterion.name == "AICc" else found.value)
         )

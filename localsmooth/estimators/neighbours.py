@@ -10,7 +10,7 @@ from typing import Any
 from .base import Built, LinearSmoother
 from .neighbour_choice import choose_k
 from .neighbour_model import neighbour_model
-from .tuning import read_criterion
+from .tuning import match_df, read_criterion, read_positive, wanted_df
 from ..inputs import Table, read_count
 
 # %% auto #0
@@ -29,6 +29,8 @@ class KNNRegressor(LinearSmoother):
     k : int, str or BlockCV, default="auto"
         The number of neighbours, at most the number of rows. Or "auto", "aicc", "gcv", "loocv"
         or a `BlockCV` to search for it.
+    adjust, df, errors
+        As for `LocalPolynomial`, with k for the bandwidth.
 
     Attributes
     ----------
@@ -44,18 +46,24 @@ class KNNRegressor(LinearSmoother):
 
     _parameter, _steps = "k", True
 
-    def __init__(self, k: Any = "auto") -> None:
+    def __init__(
+        self, k: Any = "auto", *, adjust: float = 1, df: float | None = None, errors: str = "auto"
+    ) -> None:
         self.k = k
+        self.adjust = adjust
+        self.df = df
+        self.errors = errors
 
     def _build(self, table: Table) -> Built:
         sample, selection = table.sample, None
-        if criterion := read_criterion(self.k, "k", table):
-            rows = criterion.rows(sample)
-            # A copied row fills several places, so k grows with the number of copies.
-            selection = choose_k(rows, criterion).shown(lambda k: k * sample.n // rows.n)
-            k = int(selection.best)
+        adjust = read_positive(self.adjust, "adjust", "2 for twice the neighbours")
+        if df := wanted_df(self.df, self.k, "k"):
+            k = int(match_df(lambda k: neighbour_model(sample, k), df, 1, sample.n, whole=True))
+        elif criterion := read_criterion(self.k, "k", table, self.errors):
+            k = int((selection := choose_k(sample, criterion)).best)
         elif (k := read_count(self.k, "k")) > sample.n:
             raise ValueError(
                 f"k={k} is more than the {sample.n} sample(s) that have weight: use a smaller k."
             )
+        k = min(max(round(k * adjust), 1), sample.n)
         return Built(neighbour_model(sample, k), k, selection)

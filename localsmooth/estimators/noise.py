@@ -15,12 +15,12 @@ from .model import Model
 from .tuning import exact_fit
 from ..inputs import Sample
 from ..theory.linear import residual_share
-from ..theory.nadaraya_watson import KERNELS, rounding_slack
+from ..theory.nadaraya_watson import KERNELS
 from ..theory.variance import log_noise, rescaling
 
 # %% auto #0
 __all__ = ['SLIGHT', 'PRICE', 'Residuals', 'pool_count', 'pool_places', 'pool_starts', 'pooled_hat_matrix', 'dispersion', 'phase',
-           'Profile', 'fit_profile', 'Noise', 'correlation_factor']
+           'Profile', 'fit_profile', 'Noise']
 
 # %% ../../nbs/api/noise.ipynb #f551d331
 SLIGHT = 0.0037  # Below this leverage, taking ‖l‖² to equal it moves a share by about 0.1%.
@@ -216,15 +216,3 @@ class Noise:
         """The degrees of freedom of a chi-squared estimate that is as uncertain as σ̂²(x)."""
         doubt = np.sum([p.at(x, p.doubt) for p, x in zip(self.profiles, queries.T)], axis=0)
         return np.maximum(2 / (doubt + 2 / self.residuals.shares.sum()), 1)
-
-# %% ../../nbs/api/noise.ipynb #4bd92551
-def correlation_factor(model: Model, noise: Noise, width: float) -> float:
-    """How many times a long average's variance grows, for errors correlated within `width`."""
-    order = np.argsort(model.sample.X[:, 0])
-    x = model.sample.X[order, 0]
-    errors = (model.errors(model.in_sample[0]) / np.sqrt(noise.of_rows))[order]
-    reach = width + rounding_slack(x, width)
-    first, last = np.searchsorted(x, x - reach, "left"), np.searchsorted(x, x + reach, "right")
-    sums = np.append(0, np.cumsum(errors))
-    absorbed = np.mean((last - first) * (1 - noise.residuals.shares[order]))
-    return max(float(np.mean(errors * (sums[last] - sums[first])) / max(1 - absorbed, 0.25)), 1)

@@ -19,7 +19,7 @@ from .base import Built, LinearSmoother
 from .bin_choice import choose_bins
 from .bins import FINEST, Grid, read_grid, read_ranges
 from .cell_model import CellModel, GridModel
-from .tuning import read_criterion
+from .tuning import match_df, read_criterion, wanted_df
 from ..inputs import Table
 
 # %% auto #0
@@ -39,6 +39,8 @@ class Regressogram(LinearSmoother):
         The range that a count divides. It defaults to the data's, and so does an end that is None.
     empty : {"nan", "mean"}, default="nan"
         The prediction in an empty bin, and outside all bins.
+    df, errors
+        As for `LocalPolynomial`. The degrees of freedom count the occupied bins.
 
     Attributes
     ----------
@@ -57,14 +59,30 @@ class Regressogram(LinearSmoother):
     _parameter, _remedy, _steps = "bins", "Use fewer bins or wider bounds", True
     _model: GridModel
 
-    def __init__(self, bins: Any = "auto", bounds: Any = None, empty: str = "nan") -> None:
+    def __init__(
+        self,
+        bins: Any = "auto",
+        bounds: Any = None,
+        empty: str = "nan",
+        *,
+        df: float | None = None,
+        errors: str = "auto",
+    ) -> None:
         self.bins = bins
         self.bounds = bounds
         self.empty = empty
+        self.df = df
+        self.errors = errors
 
     def _build(self, table: Table) -> Built:
         selection, fill = None, self.empty == "mean"
-        if criterion := read_criterion(self.bins, "bins", table):
+        if df := wanted_df(self.df, self.bins, "bins"):
+
+            def model(count: int) -> GridModel:
+                return GridModel(table.sample, fill, read_grid(count, self.bounds, table, FINEST))
+
+            grid = model(int(match_df(model, df, 100 * np.ceil(df), 1, whole=True))).grid
+        elif criterion := read_criterion(self.bins, "bins", table, self.errors):
             ranges = read_ranges(self.bounds, table)
             selection = choose_bins(table, ranges, fill, criterion)
             grid = Grid.of_counts(selection.best, ranges, table)
@@ -136,6 +154,8 @@ class Partition(LinearSmoother):
         row of them. None or NaN puts a point in no cell. A label must depend on its own point alone.
     empty : {"nan", "mean"}, default="nan"
         The prediction in a cell that holds no training row.
+    errors : {"auto", "independent", "serial"}, default="auto"
+        Whether the bands take errors to be correlated along x.
 
     Examples
     --------
@@ -147,8 +167,11 @@ class Partition(LinearSmoother):
     _remedy, _steps = "Use larger cells", True
     _model: LabelModel
 
-    def __init__(self, cells: Callable[[Any], ArrayLike], empty: str = "nan") -> None:
+    def __init__(
+        self, cells: Callable[[Any], ArrayLike], empty: str = "nan", *, errors: str = "auto"
+    ) -> None:
         self.cells = cells
+        self.errors = errors
         self.empty = empty
 
     def _build(self, table: Table) -> Built:

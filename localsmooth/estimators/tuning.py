@@ -7,19 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..columns import Array
+from .error_model import ErrorModel, error_model, read_errors
 from .model import Model
-from .screening import without_copies, without_wild
-from .search import Score, Selection
+from .search import Score
 from ..inputs import Sample, Table, read_choice
+from ..theory.errors import Errors, penalised, pseudo_squares
 from ..theory.validation import aicc, gcv
 
 # %% auto #0
-__all__ = ['CRITERIA', 'UNEVEN', 'BlockCV', 'exact_fit', 'Criterion', 'undercharged', 'safeguarded', 'read_criterion']
+__all__ = ['CRITERIA', 'BlockCV', 'exact_fit', 'automatic_score', 'Criterion', 'read_criterion', 'read_positive', 'wanted_df',
+           'match_df']
 
 # %% ../../nbs/api/tuning.ipynb #08223c6c
 @dataclass(frozen=True)
@@ -43,9 +47,7 @@ class BlockCV:
     width: Any
 
 # %% ../../nbs/api/tuning.ipynb #8e65421c
-CRITERIA = {"auto": "AICc", "aicc": "AICc", "gcv": "GCV", "loocv": "LOOCV"}
-# The mean squared weight past which AICc no longer pays for the training error's optimism.
-UNEVEN = 1.4
+CRITERIA = {"auto": "estimated risk", "aicc": "AICc", "gcv": "GCV", "loocv": "LOOCV"}
 
 
 def exact_fit(sample: Sample) -> float:
@@ -54,21 +56,48 @@ def exact_fit(sample: Sample) -> float:
     return float(max(1e-10 * (high - low), 1e-15 * max(high, -low), 1e-150) ** 2)
 
 
+def automatic_score(value: float | Array) -> Score:
+    """A value of the criterion of "auto", with its rounding error."""
+    return Score(float(value), 1e-9 * float(value) + 1e-14)
+
+
 @dataclass(frozen=True, eq=False)
 class Criterion:
-    """A way to score models. `automatic` says that the user left the choice to "auto"."""
+    """A way to score models. That of "auto" holds the `error_model`."""
 
     name: str
     width: Array | None = None
-    automatic: bool = False
+    error_model: ErrorModel | None = None
 
-    def rows(self, sample: Sample, tied: bool = True, periods: Array | None = None) -> Sample:
-        """The rows on which to compare candidates. Only a sample with `tied` x can hold copies."""
-        if not self.automatic:
-            return sample
-        return without_wild(without_copies(sample) if tied else sample, periods)
+    @cached_property
+    def errors(self) -> Errors:
+        assert self.error_model
+        return self.error_model.at(self.error_model.positions)
+
+    @cached_property
+    def _noise_floor(self) -> float:
+        """A lower bound on the standardised noise, where pseudo-residuals give one."""
+        errors, p = self.errors, self.errors.positions
+        if len(p) < 500 or errors.correlation.covariances is not None:
+            return 0.0
+        squares = pseudo_squares(p.x, p.y, errors.factor) * errors.factor * errors.precision
+        return float(squares.mean() - 2.5 * np.linalg.norm(squares) / len(p))
+
+    def _automatic(self, model: Model, unit: float) -> Score:
+        (fitted, leverage), errors, p = model.in_sample, self.errors, self.errors.positions
+        residuals = p.totals(model.errors(fitted) * model.sample.w) / (unit * p.w)
+        leverage = np.nan_to_num(p.totals(leverage))
+        value = float(errors.score(residuals, leverage))
+        floor = self._noise_floor if model.sample.d == 1 else 0.0
+        if model.sample.d > 1 and errors.correlation.covariances is None:
+            floor = model.noise_floor() / unit**2 * errors.precision[0]
+        # Even with no bias left, a rougher fit pays for its variance and for its leverage.
+        hope = penalised(floor * (1 + leverage.mean() / 2), leverage.mean()) if floor else -np.inf
+        return automatic_score(value)._replace(hope=min(float(hope), value))
 
     def __call__(self, model: Model) -> Score:
+        if self.error_model:
+            return self._automatic(model, self.error_model.unit[1])
         sample, n = model.sample, model.sample.n
         exact = sample.cached(exact_fit)
         if self.width is not None:
@@ -90,40 +119,60 @@ class Criterion:
         return Score(value, 1e-10 * (1 if self.name == "AICc" else value), hope)
 
 
-def undercharged(model: Model) -> bool:
-    """Whether the rows of high leverage are so noisy that AICc charges too little for them."""
-    (fitted, leverage), df = model.in_sample, model.totals()[1]
-    noise = model.errors(fitted) * model.loo_residuals
-    sample = model.sample
-    return sample.mean(leverage * noise) > 1.1 * df / sample.n * sample.mean(noise)
-
-
-def safeguarded(
-    search: Callable[[Criterion], Selection],
-    model_at: Callable[[Any], Model],
-    criterion: Criterion,
-    suspect: Callable[[Model], bool] = undercharged,
-) -> Selection:
-    """`search(criterion)`; under "auto", LOOCV may overrule a choice that is `suspect`."""
-    found = search(criterion)
-    if not criterion.automatic or criterion.name != "AICc":
-        return found
-    chosen, loocv = model_at(found.best), Criterion("LOOCV")
-    # With few degrees of freedom per row, no error in their price can matter much.
-    if (df := chosen.totals()[1]) < chosen.sample.n / 200 or not suspect(chosen):
-        return found
-    other = search(loocv)
-    better = 1.1 * other.scores.min() < loocv(chosen).value
-    return other if better and model_at(other.best).totals()[1] < df else found
-
-
-def read_criterion(value: Any, argument: str, table: Table) -> Criterion | None:
+def read_criterion(
+    value: Any, argument: str, table: Table, errors: Any = "auto", periods: Array | None = None
+) -> Criterion | None:
     """The criterion that a tuning argument asks for, or None if it is a value."""
     if isinstance(value, BlockCV):
         return Criterion("block CV", table.read_widths(value.width, "BlockCV width", optional=True))
     if not isinstance(value, str):
         return None
     name, sample = CRITERIA[read_choice(value, argument, CRITERIA)], table.sample
-    if value == "auto" and sample.weights is not None and sample.mean(sample.weights) > UNEVEN:
-        name = "LOOCV"
-    return Criterion(name, automatic=value == "auto")
+    if value != "auto":
+        return Criterion(name)
+    periods = np.full(sample.d, np.inf) if periods is None else periods
+    return Criterion(name, error_model=error_model(sample, periods, read_errors(errors, sample)))
+
+# %% ../../nbs/api/tuning.ipynb #2f27f84f
+def read_positive(value: Any, argument: str, example: str) -> float:
+    """`value`, which must be a positive, finite number."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ValueError(f"{argument} must be a positive number, such as {example}; got {value!r}.")
+    return float(value)
+
+
+def wanted_df(df: Any, value: Any, argument: str) -> float | None:
+    """A `df=` argument, which takes the place of the tuning argument."""
+    if df is None:
+        return None
+    if not (isinstance(value, str) and value == "auto"):
+        raise ValueError(f"df and {argument} both set the smoothness: pass only one of them.")
+    return read_positive(df, "df", "8")
+
+
+def match_df(
+    model_at: Callable[[Any], Model], df: float, rough: float, smooth: float, whole: bool = False
+) -> float:
+    """The tuning value, between these ends, that gives `df`. With `whole` it is a count."""
+    found: dict[float, float] = {}
+
+    def df_at(value: float) -> float:
+        if (value := round(value) if whole else value) not in found:
+            found[value] = model_at(value).totals()[1]
+        return found[value]
+
+    ends = [smooth, rough]
+    for _ in range(60):
+        reached = df_at(middle := np.sqrt(ends[0]) * np.sqrt(ends[1]))
+        if abs(reached / df - 1) < 1e-4:
+            break
+        ends[int(reached > df)] = middle
+        if abs(ends[0] / ends[1] - 1) < 1e-5:
+            break
+    best = min(found, key=lambda value: abs(found[value] - df))
+    if abs(found[best] / df - 1) > 0.01:
+        raise ValueError(
+            f"df={df:g} is out of reach: these data and settings allow {df_at(smooth):.4g} to "
+            f"{df_at(rough):.4g}, and the nearest is {found[best]:.4g}. Ask for that instead."
+        )
+    return best

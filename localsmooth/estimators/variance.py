@@ -97,7 +97,15 @@ class VarianceFunction(BaseEstimator):
         self.mean = mean
         self.smoother = smoother
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+        clusters: ArrayLike | None = None,
+    ) -> Self:
         """Fit to X of shape (n,) or (n, d), and y of shape (n,).
 
         Weights act on the fit of the mean. Each row that has weight then gives one residual.
@@ -106,7 +114,7 @@ class VarianceFunction(BaseEstimator):
             raise ValueError("fit requires y to be passed, but the target y is None.")
         mean = _read_smoother(LocalPolynomial() if self.mean is None else self.mean, "mean")
         smoother = None if self.smoother is None else _read_smoother(self.smoother, "smoother")
-        table = read_table(X, y, sample_weight)
+        table = read_table(X, y, sample_weight, counts=counts, clusters=clusters)
         model = mean._fit_table(table)._model
         residuals = Residuals.of(model)
         self._noise: Noise | _LogFit
