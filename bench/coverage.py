@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal import lfilter
 
 import localsmooth as ls
 from localsmooth.estimators import line_model
@@ -45,6 +46,7 @@ class Setting(NamedTuple):
     sd: Callable = lambda x: np.full(len(x), 0.3)
     noise: Callable = lambda rng, x: rng.normal(size=len(x))
     design: Callable = uniform
+    clusters: Callable | None = None
 
     def respond(self, rng, x):
         return self.truth(x) + self.sd(x) * self.noise(rng, x)
@@ -72,6 +74,35 @@ def lognormal(rng, x):
     return (rng.lognormal(size=len(x)) - np.exp(0.5)) / np.sqrt(np.e * (np.e - 1))
 
 
+def regular(rng, n):
+    return np.linspace(0, 1, n)
+
+
+def serial(moving, regressive):
+    """Standardised ARMA noise along a regular x."""
+    sd = np.linalg.norm(lfilter(moving, regressive, np.eye(1, 500)[0]))
+
+    def noise(rng, x):
+        return lfilter(moving, regressive, rng.normal(size=len(x) + 200))[200:] / sd
+
+    return Setting(sine, noise=noise, design=regular)
+
+
+def clustered(labels, slopes=0, design=uniform):
+    """Noise of which half the variance is an effect of the cluster, which may grow with x."""
+
+    def noise(rng, x):
+        level, slope = rng.normal(size=(2, 1 + labels(x).max()))[:, labels(x)]
+        effect = (level + slopes * slope * (x - 0.5)) / np.sqrt(1 + slopes**2 / 12)
+        return (effect + rng.normal(size=len(x))) / np.sqrt(2)
+
+    return Setting(sine, noise=noise, design=design, clusters=labels)
+
+
+def subjects(x):
+    return np.arange(len(x)) % 15
+
+
 SETTINGS = {
     "Sine": Setting(sine),
     "Narrow bump": Setting(bump),
@@ -83,6 +114,18 @@ SETTINGS = {
     "0/1 response": Coin(logistic, sd=lambda x: np.sqrt(logistic(x) * (1 - logistic(x)))),
     "Counts": Counts(rate, sd=lambda x: np.sqrt(rate(x))),
     "Lognormal noise": Setting(sine, noise=lognormal),
+    "AR(1), 0.3": serial([1], [1, -0.3]),
+    "AR(1), 0.7": serial([1], [1, -0.7]),
+    "AR(1), 0.9": serial([1], [1, -0.9]),
+    "AR(2), 0.5 and 0.3": serial([1], [1, -0.5, -0.3]),
+    "AR(2), 1.2 and −0.4": serial([1], [1, -1.2, 0.4]),
+    "Moving average of 5": serial([1] * 5, [1]),
+    "15 subjects": clustered(subjects),
+    "15 subjects with slopes": clustered(subjects, slopes=4),
+    "25 clusters along x": clustered(lambda x: (24.999 * x).astype(int)),
+    "Effect at each of 50 x": clustered(
+        lambda x: (49 * x).round().astype(int), design=lambda rng, n: np.arange(n) % 50 / 49
+    )._replace(clusters=None),
 }
 SMOOTHERS = {
     "smooth": lambda: ls.LocalPolynomial(),
@@ -101,10 +144,9 @@ def one_sample(smoother, setting, n, seed):
     rng = np.random.default_rng(seed)
     x = setting.design(rng, n)
     y, truth = setting.respond(rng, x), setting.truth(GRID)
-    fit = smoother.fit(x, y)
+    fit = smoother.fit(x, y, clusters=setting.clusters(x) if setting.clusters else None)
     band = fit.band(GRID)
-    tuned = {name: getattr(fit, f"{name}_", value) for name, value in fit.get_params().items()}
-    variance = ls.VarianceFunction(type(fit)(**tuned)).fit(x, y).predict(GRID)
+    variance = ls.VarianceFunction(smoother).fit(x, y).predict(GRID)
     return (
         np.abs(band.estimate - truth) <= 1.96 * fit.standard_error(GRID),
         inside(band, truth),
@@ -133,10 +175,11 @@ def main():
     parser.add_argument("--smoother", choices=SMOOTHERS, default="smooth")
     parser.add_argument("--rows", type=int, default=500, help="rows in a sample")
     parser.add_argument("--samples", type=int, default=500, help="samples in a setting")
+    parser.add_argument("--first", type=int, default=0, help="the settings to skip")
     parser.add_argument("--settings", type=int, default=len(SETTINGS), help="the first so many")
     options = parser.parse_args()
     line_model.FEW_PAIRS = 0  # Over thousands of small fits, the engine repays its compilation.
-    for i, (name, setting) in enumerate(list(SETTINGS.items())[: options.settings]):
+    for i, (name, setting) in enumerate(list(SETTINGS.items())[options.first : options.settings]):
         row = study(SMOOTHERS[options.smoother](), setting, options.rows, options.samples)
         if i == 0:
             print("| Setting |", " | ".join(row), "|\n|---|" + "--:|" * len(row))

@@ -192,8 +192,8 @@ def gaussian_sums(
     reach = min(math.sqrt(2 * (math.log(max(rows, 1)) + 33 + 2.4 * (top - 1))), 12.5)
     roomy = (reach + 2) * h[0] < window.period / 2
     parts, span, drift = [(NO_EDGES, NO_EDGES)], 1.5, 0.0
-    if h.min() < h.max():  # Drift takes terms of the series, so narrower batches give them back.
-        span, drift = 0.75, DRIFT
+    if h.min() < h.max() and (x[1:] >= x[:-1]).all():  # One pass along x, not one per bandwidth.
+        span, drift = 0.75, DRIFT  # Drift takes terms of the series, and the span gives them back.
     if window.gap is not None or not roomy:
         start, left_stop, right_start, stop = window.edges(points.x, queries, reach)
         if roomy:  # Only the gap's edges need move within a batch.

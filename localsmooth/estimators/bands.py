@@ -23,7 +23,13 @@ from .noise import Noise, Residuals
 from .support import Support
 from .tangent import continued
 from ..inputs import read_choice
-from ..theory.bands import ignorance, length_from_df, noise_quantiles, tube_multiplier
+from localsmooth.theory.bands import (
+    ignorance,
+    length_from_df,
+    noise_quantiles,
+    tempered,
+    tube_multiplier,
+)
 
 # %% auto #0
 __all__ = ['LEFTOVER', 'Band', 'read_kind', 'read_level', 'Uncertainty']
@@ -138,13 +144,22 @@ class Uncertainty:
         estimate = self.predict(self.model, queries)
         if self.model.sample.n == 1:  # One row says nothing of the noise.
             return estimate, np.nan * estimate, np.nan * estimate
-        centre = estimate if self.centre is self.model else self.predict(self.centre, queries)
+        centre = estimate
         # The mean that fills an empty window knows nothing of the curve there.
-        variance = np.maximum(self._fill(self._centre_variance(queries), self._variance_of_y), 0)
-        effect, doubt = self.dependence.design_effect(self.centre, queries)
-        spread = self._spread(queries, variance * effect, centre - estimate)
+        own = variance = self._fill(self.variance(self.model, queries), self._variance_of_y).clip(0)
+        if self.centre is not self.model:
+            variance = self._fill(self.variance(self.centre, queries), self._variance_of_y).clip(0)
+            correction = self.predict(self.centre, queries) - estimate
+            correction, variance = tempered(correction, variance, own, np.ptp(self._y_range))
+            centre = estimate + correction
+        spread = np.sqrt(
+            variance + (LEFTOVER * (centre - estimate)) ** 2 + self._gaps(queries) ** 2
+        )
         tail = self._simultaneous_tail(level) if kind == "simultaneous" else (1 - level) / 2
-        noise_df = self.noise.df(queries)
+        noise_df, doubt = (
+            self.noise.df(queries),
+            self.dependence.design_effect(self.centre, queries)[1],
+        )
         multiplier = -np.asarray(stdtrit(1 / (1 / noise_df + doubt / 2), tail), float)
         if kind == "prediction":
             # Student's t widens the quantiles, because σ(x) is estimated.
@@ -155,6 +170,9 @@ class Uncertainty:
         else:
             lower, upper = centre - multiplier * spread, centre + multiplier * spread
             lower, upper = self._allow_for_skew(queries, lower, upper, variance, multiplier)
+            reach = np.where(self._beyond(queries), np.inf, multiplier * np.sqrt(own))
+            lower = np.maximum(lower, np.minimum(self._y_range[0], centre - reach))
+            upper = np.minimum(upper, np.maximum(self._y_range[1], centre + reach))
         return estimate, np.minimum(lower, estimate), np.maximum(upper, estimate)
 
     def describe_errors(self) -> str:
@@ -178,21 +196,38 @@ class Uncertainty:
     def _fill(self, values: Array, stand_in: float) -> Array:
         return np.where(np.isnan(values), stand_in, values) if self.mean_if_empty else values
 
-    def _spread(self, queries: Array, variance: Array, correction: Array) -> Array:
-        """How far the centre may be from the curve, as a standard deviation."""
-        spread = np.sqrt(variance + (LEFTOVER * correction) ** 2)
-        beyond = self.support.distance(queries) - self.support.spacing
-        if (beyond <= 0).all():
-            return spread
-        return np.hypot(spread, self._change * ignorance(beyond, self.df, queries.shape[1]))
+    def _beyond(self, queries: Array) -> NDArray[np.bool_]:
+        """Whether each query lies outside the data's range."""
+        low, high = self.support.ordered[[0, -1]]
+        return (((queries < low) | (queries > high)) & (self.model.periods == np.inf)).any(axis=1)
 
-    def _centre_variance(self, queries: Array) -> Array:
-        if not isinstance(self.centre, KernelModel):
-            return self.centre.variance(queries, self.fit_noise)
-        # Stabilising trades variance for bias, so count the variance saved, up to a typical change.
-        free = replace(self.centre, stabilize=False).variance(queries, self.fit_noise)
-        one_row = self.noise.variance(queries)
-        return np.minimum(free, one_row + self._change**2) if (free > one_row).any() else free
+    def _gaps(self, queries: Array) -> Array:
+        """How far the curve may stray where there are no rows, as a standard deviation."""
+        distance = self.support.distance(queries) - self.support.spacing
+        if (distance <= 0).all():
+            return np.zeros(len(queries))
+        model, df = self.model, np.full(len(queries), self.df)
+        if isinstance(model, KernelModel) and model.varying and model.sample.d == 1:
+            # What counts is the detail that the fit resolves here, not on average.
+            h = model.bandwidths(queries.clip(*self.support.ordered[[0, -1]]))[:, 0]
+            df = self.support.widths[0] / (h * np.sqrt(model.kernel.variance))
+        allowance = self._change * ignorance(distance, df, queries.shape[1])
+        return np.where(self._beyond(queries), allowance, np.minimum(allowance, self._swing))
+
+    @cached_property
+    def _y_range(self) -> Array:
+        return np.array([self.model.sample.y.min(), self.model.sample.y.max()])
+
+    @cached_property
+    def _swing(self) -> float:
+        """How far the curve typically lies from a straight line, which bounds it across a gap."""
+        model = self.model
+        if model.sample.d > 1 or self.centre is model or model.periods[0] < np.inf:
+            return float(np.sqrt(self._variance_of_y))
+        x = self.support.ordered[np.linspace(0, model.sample.n - 1, 200).round().astype(np.intp)]
+        line = np.column_stack([np.ones(len(x)), (x - x[100]) / (self.support.widths + 1e-300)])
+        curve = self.predict(model, x)
+        return float(np.nanstd(curve - line @ np.linalg.lstsq(line, np.nan_to_num(curve))[0]))
 
     @cached_property
     def _variance_of_y(self) -> float:
@@ -217,11 +252,13 @@ class Uncertainty:
     ) -> tuple[Array, Array]:
         """Wider limits, since a window that misses the rare values also underrates its noise."""
         y, one_row = self.model.sample.y, self.noise.variance(queries)
-        lean = multiplier**2 * np.minimum(variance / one_row, 1) / 2
-        low, high = y.min(), y.max()
+        low, high = self._y_range
         if low == high or ((low < y) & (y < high)).any():
+            # The allowance is the first term of a series in 1/m, which fails below twenty rows.
+            lean = multiplier**2 * np.minimum(variance / one_row, 1 / 20) / 2
             below, above = np.multiply.outer(self._tails, lean * np.sqrt(one_row))
             return lower - below, upper + above
+        lean = multiplier**2 * np.minimum(variance / one_row, 1) / 2
         # With two values the mean fixes the variance, which gives Wilson's interval.
         p = np.clip(((lower + upper) / 2 - low) / (high - low), 0, 1)
         root = np.sqrt(2 * lean * p * (1 - p) + lean**2)

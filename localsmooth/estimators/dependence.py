@@ -79,7 +79,7 @@ class Dependence:
     def design_effect(self, model: Model, queries: Array) -> tuple[Array | float, Array | float]:
         """What multiplies this model's variance at each query; and the variance of its logarithm."""
         if model.sample.clusters is None:
-            return 1.0, self.error_model.correlation.doubt
+            return 1.0, min(self.error_model.correlation.doubt, 0.25)  # No fewer than 8 df.
         key = getattr(model, "degree", 0), getattr(model, "term", 0)
         if key not in self._effects:
             self._effects[key] = self._at_anchors(model)

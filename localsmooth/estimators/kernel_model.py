@@ -114,8 +114,9 @@ class KernelModel(Model):
         return replace(self, h=h)
 
     def debiased(self) -> Self:
-        # A symmetric kernel's leading bias comes from the next even power.
-        return replace(self, degree=self.degree + 2 - self.degree % 2)
+        # A symmetric kernel's leading bias comes from the next even power. A bandwidth that varies
+        # grows until that term is small, which exposes the odd one after it.
+        return replace(self, degree=self.degree + 2 - (0 if self.varying else self.degree % 2))
 
     def derivative(self, column: int, order: int) -> Self:
         """The model of a partial derivative."""

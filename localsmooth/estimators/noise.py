@@ -215,4 +215,5 @@ class Noise:
     def df(self, queries: Array) -> Array:
         """The degrees of freedom of a chi-squared estimate that is as uncertain as σ̂²(x)."""
         doubt = np.sum([p.at(x, p.doubt) for p, x in zip(self.profiles, queries.T)], axis=0)
-        return np.maximum(2 / (doubt + 2 / self.residuals.shares.sum()), 1)
+        # At an end of the data the doubt is that of one pool, but the pools beside it count too.
+        return np.maximum(2 / (np.minimum(doubt, 0.2) + 2 / self.residuals.shares.sum()), 1)

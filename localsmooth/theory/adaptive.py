@@ -18,10 +18,10 @@ from .errors import Errors, pseudo_squares
 from .nadaraya_watson import KERNELS, Kernel
 
 # %% auto #0
-__all__ = ['FLOORS', 'DEGREE_PRICE', 'MULTIPLES', 'FEWEST_BLOCKS', 'MOST_BLOCKS', 'radius', 'starting_shape', 'local_totals',
-           'evened', 'pilot_fit', 'Choice', 'choose_bandwidths', 'coarsest', 'equivalent_width', 'tangent']
+__all__ = ['FLOORS', 'MULTIPLES', 'FEWEST_BLOCKS', 'MOST_BLOCKS', 'radius', 'starting_shape', 'local_totals', 'evened',
+           'degree_price', 'pilot_fit', 'Choice', 'choose_bandwidths', 'coarsest', 'equivalent_width', 'tangent']
 
-# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #d5130afa
+# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #cd5cee3f
 def radius(x: Array, at: Array, k: int) -> Array:
     """The distance from each of `at` to the k-th nearest of the sorted x."""
     k = min(k, len(x))
@@ -31,7 +31,7 @@ def radius(x: Array, at: Array, k: int) -> Array:
     return np.maximum(at - lows[runs], highs[runs] - at).min(axis=0)
 
 
-FLOORS = (0.5, 0.75, 0.9, 1.2)  # By degree, in distances to the third nearest position.
+FLOORS = (0.5, 0.8, 0.9, 1.1)  # By degree, in distances to the fourth nearest position.
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #2566f94c
 def starting_shape(x: Array) -> Array:
@@ -64,8 +64,10 @@ def evened(knots: Array, h: Array) -> Array:
         logs = (np.interp(high, s, area) - np.interp(low, s, area)) / (high - low)
     return np.exp(logs)
 
-# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #c1328d07
-DEGREE_PRICE = 1.5  # In noise variances: what a higher degree must gain.
+# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #76b1a809
+def degree_price(x: Array) -> float:
+    """What a higher degree must gain, in noise variances. It is dear across a wide gap."""
+    return 1 + 200 * float(np.sum((np.diff(x) / (x[-1] - x[0])) ** 3))
 
 
 def pilot_fit(
@@ -77,21 +79,25 @@ def pilot_fit(
         h = np.hypot(shapes, FLOORS[degree] * floor)
         fit, leverage = scales.at(h, fitted[min(degree, 2)], scales.leverage[min(degree, 2)])
         tried.append(
-            (len(y) * errors.score(y - fit, leverage) + DEGREE_PRICE * price, h, fit, leverage)
+            (
+                len(y) * errors.score(y - fit, leverage) + degree_price(errors.positions.x) * price,
+                h,
+                fit,
+                leverage,
+            )
         )
     scores, h, fit, leverage = min(tried, key=lambda each: each[0].min())
-    best, covariance = scores.argmin(), errors.correlation.covariance
-    dilution = (
-        np.sum(covariance(leverage[best]) - covariance(leverage[best] / 2))
-        * 2
-        / leverage[best].sum()
-    )
     losses = errors.squares(y - fit, leverage) + leverage * errors.level * errors.factor
+    # The smoothest candidate within half a standard error of the best.
+    doubt = np.linalg.norm((losses - losses[scores.argmin()]) * errors.precision, axis=1)
+    best = np.argmax(scores <= scores.min() + doubt / 2)
+    L, covariance = leverage[best], errors.correlation.covariance
+    dilution = np.sum(covariance(L) - covariance(L / 2)) / np.sum(L / 2)
     prior = 0.5 * (np.log(shapes[:, :1] / shapes[best, 0]) / 0.8) ** 2
     weights = softmax(-local_totals(losses, errors, 4 * h[best]) / dilution - prior, axis=0)
     return (weights * fit).sum(axis=0), np.exp((weights * np.log(h)).sum(axis=0)), dilution
 
-# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #f8f77823
+# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #646c6ec5
 class Choice(NamedTuple):
     """A degree, and a Gaussian bandwidth at each knot; with the risks of multiples of it."""
 
@@ -109,23 +115,25 @@ def choose_bandwidths(errors: Errors, degrees: Sequence[int] = (1, 2)) -> Choice
     """The default's degree and bandwidths, for two or more positions."""
     x, choices = errors.positions.x, []
     knots = np.interp(np.arange(4 * len(x) - 3) / 4, np.arange(len(x)), x)
-    floor = radius(x, knots, 3)
+    floor = radius(x, knots, 4) / (3 - 2 * errors.left_out)
     scales = Scales(x, errors.positions.w, 0.7 * np.quantile(floor[::4], 0.05))
     shapes = scales.bandwidths[:, None] * starting_shape(x)
     pilot, reach, dilution = pilot_fit(scales, errors, shapes, floor[::4], degrees)
     smoothed = scales.fit(pilot)
     for price, degree in enumerate(degrees):
-        least, covariance = FLOORS[degree] * floor, errors.correlation.covariance
-        variance = covariance(scales.leverage[min(degree, 2)]) * (errors.level * errors.factor)
+        least, L = FLOORS[degree] * floor, scales.leverage[min(degree, 2)]
+        variance = errors.correlation.covariance(L) / (1 - L / 2) * (errors.level * errors.factor)
         risk = (smoothed[min(degree, 2)] - pilot) ** 2 + variance
         local = local_totals(*scales.at(np.hypot(shapes, least[::4]), risk), errors, reach)
         logs = (softmax(-15 * local / dilution, axis=0) * np.log(shapes)).sum(axis=0)
         h = evened(knots, np.hypot(np.exp(np.interp(knots, x, logs)), least))
         (risks,) = scales.at(np.maximum(MULTIPLES[:, None] * h[::4], least[::4]), risk)
-        risks = (risks @ errors.precision / dilution + DEGREE_PRICE * price) / len(x)
-        best = MULTIPLES[risks.argmin()]
-        choices.append(Choice(degree, knots, np.maximum(best * h, least), MULTIPLES / best, risks))
-    return min(choices, key=lambda choice: choice.risks.min())
+        risks = (risks @ errors.precision / dilution + degree_price(x) * price) / len(x)
+        choices.append((risks, degree, h, least))
+    risks, degree, h, least = min(choices, key=lambda choice: choice[0].min())
+    best = MULTIPLES[risks.argmin()]
+    h = np.maximum(best * h, evened(knots, least))
+    return Choice(degree, knots, h, MULTIPLES / best, risks)
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #54f64980
 FEWEST_BLOCKS, MOST_BLOCKS = 384, 384 * 3**4

@@ -18,8 +18,8 @@ from ..columns import Array, Index
 from ..positions import Positions
 
 # %% auto #0
-__all__ = ['LEVERAGES', 'LONGEST_MEMORY', 'pseudo_squares', 'running_mean', 'local_variance', 'position_variance',
-           'residual_share_at', 'shared_fraction', 'Correlation', 'decaying', 'binned_periodogram', 'fit_spectrum',
+__all__ = ['LEVERAGES', 'pseudo_squares', 'running_mean', 'local_variance', 'position_variance', 'residual_share_at',
+           'shared_fraction', 'Correlation', 'decaying', 'binned_periodogram', 'longest_memory', 'fit_spectrum',
            'roughness_contrast', 'serial_correlation', 'cluster_variance', 'steadied', 'cluster_correlation', 'Errors',
            'penalised', 'with_replicates']
 
@@ -50,7 +50,7 @@ def local_variance(squares: Array) -> Array:
     # Neighbouring squares share rows, so they hold about half the evidence that they claim.
     return np.exp(softmax(-np.array(deviances) / 4) @ np.log(fits))
 
-# %% ../../nbs/lessons/13_errors.ipynb #319652ee
+# %% ../../nbs/lessons/13_errors.ipynb #6e22ed7b
 def position_variance(p: Positions, least: float) -> tuple[Array, Array]:
     """The variance of each position's mean, as a level along x and a factor for its weight."""
     if len(p) < 3:
@@ -64,7 +64,8 @@ def position_variance(p: Positions, least: float) -> tuple[Array, Array]:
 
     shares = [0, 0.01, 0.03, 0.1, 0.3, 1] if np.ptp(p.w) > 1e-9 * p.w[0] else [0]
     _, squares, factor = min(map(attempt, shares), key=lambda tried: round(tried[0], 6))
-    return local_variance(squares), factor
+    # Real noise has bursts that no running mean foresees, and a narrow window must not chase them.
+    return np.maximum(local_variance(squares), running_mean(squares, 2)), factor
 
 # %% ../../nbs/lessons/13_errors.ipynb #b57a5ee4
 def residual_share_at(leverage: Array) -> Array:
@@ -87,7 +88,7 @@ def shared_fraction(p: Positions, errors: Array, shares: Array) -> float:
         return 0.0
     return float(min(evidence / exposure * (1 - (2 * doubt / evidence) ** 4), 1))
 
-# %% ../../nbs/lessons/13_errors.ipynb #78fe6a7d
+# %% ../../nbs/lessons/13_errors.ipynb #b667c2a3
 LEVERAGES = np.append(0, np.geomspace(1e-7, 1, 71))
 
 
@@ -109,11 +110,12 @@ class Correlation(NamedTuple):
         return np.interp(leverage, LEVERAGES, self.covariances)
 
     def inflation(self, leverage: Array) -> Array:
-        """How many times the correlation multiplies the variance of a fit with this leverage."""
+        """What the correlation does to the variance of a fit with this leverage at each position."""
         norm = np.maximum(leverage, 1e-9) / np.sqrt(2)
         # The noise was estimated from residuals, which keep less of it than if it were independent.
-        kept = residual_share_at(self.covariance(leverage)) / residual_share_at(leverage)
-        return self.covariance(norm) / norm / kept
+        kept = [residual_share_at(C) for C in (self.covariance(leverage), leverage)]
+        now, before = (running_mean(shares, len(leverage) / 20) for shares in kept)
+        return self.covariance(norm) / norm * before / now
 
 
 def decaying(first: float, decay: float, doubt: float = 0.0) -> Correlation:
@@ -134,15 +136,17 @@ def binned_periodogram(y: Array) -> tuple[Array, Array, Array]:
     power = np.add.reduceat(dct(y - y.mean(), norm="ortho") ** 2, edges[:-1]) / counts
     return np.pi * (edges[:-1] + edges[1:] - 1) / (2 * n), power + 1e-24 * power.max(), counts
 
-# %% ../../nbs/lessons/13_errors.ipynb #21a17b31
-LONGEST_MEMORY = 1 / 60  # As a share of the series. Slower swings count as the curve.
+# %% ../../nbs/lessons/13_errors.ipynb #0a4ab35d
+def longest_memory(n: int) -> float:
+    """The most positions that errors may remember. Slower swings count as the curve."""
+    return max(np.clip(n / 30, 2, 10), n / 200)
 
 
 def fit_spectrum(y: Array) -> tuple[Correlation, float]:
     """The serial correlation of y's errors, and its likelihood ratio against independence."""
     frequency, power, counts = binned_periodogram(y)
     counts = np.minimum(counts, 50)  # No real spectrum obeys the model to better than 20%.
-    memory = np.geomspace(1, max(LONGEST_MEMORY * len(y), 2), 16)
+    memory = np.geomspace(1, longest_memory(len(y)), 16)
     phi, theta = (grid.reshape(-1, 1) for grid in np.meshgrid(1 - 1 / memory, np.arange(-5, 8) / 8))
     theta = np.where(theta < 0, theta * phi, theta)
     cosine = np.cos(frequency)
@@ -151,8 +155,9 @@ def fit_spectrum(y: Array) -> tuple[Correlation, float]:
     def above(values: Array) -> Array:
         return values[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
-    # The bins from each cut upward are noise. Each bin below it has its own level, at a price of 2.
-    level, free = above(counts * power / spectrum) / above(counts), counts * np.log(power) + 2
+    # The bins from each cut upward are noise. Each bin below it has its own level, at a price.
+    free = counts * (np.log(power) + 0.1) + 2
+    level = above(counts * power / spectrum) / above(counts)
     noise = above(counts) * np.log(level) + above(counts * np.log(spectrum))
     deviance = (noise + free.cumsum() - free)[:, :-11]
     weights = softmax(-deviance / 2).sum(axis=1)
@@ -162,7 +167,7 @@ def fit_spectrum(y: Array) -> tuple[Correlation, float]:
     correlation = decaying(weights @ first[:, 0], weights @ phi[:, 0], doubt)
     return correlation, float(deviance[0].min() - deviance.min())
 
-# %% ../../nbs/lessons/13_errors.ipynb #38476a99
+# %% ../../nbs/lessons/13_errors.ipynb #7f089a51
 def roughness_contrast(p: Positions) -> float:
     """How much larger pseudo-residuals are at lags 2 to 4 than at lag 1, in standard errors."""
     spare = max(len(p) - 2**15, 0) // 2  # The middle of a long series is enough.
@@ -170,7 +175,8 @@ def roughness_contrast(p: Positions) -> float:
     near, *further = (pseudo_squares(x, y, 1 / w, lag) for lag in (1, 2, 3, 4))
     least = 1e-9 * further[-1].mean() + 1e-300
     contrasts = [(far - near) / (running_mean(far + near, 3) + least) for far in further]
-    return float(np.mean(contrasts) * np.sqrt(len(x)) / 0.68)
+    # A smooth curve without noise gives 15/17 at lag 2, and no errors that we model come near that.
+    return float(np.mean(contrasts) * np.sqrt(len(x)) / 0.68) if contrasts[0].mean() < 0.78 else 0
 
 
 def serial_correlation(p: Positions, assumed: bool = False) -> Correlation:
@@ -262,11 +268,11 @@ def penalised(squares: Array, leverage: Array) -> Array:
     """The mean standardised square, plus one more noise variance for each degree of freedom."""
     return squares + np.minimum(squares, 1) * leverage
 
-# %% ../../nbs/lessons/13_errors.ipynb #c1d4333e
+# %% ../../nbs/lessons/13_errors.ipynb #b7a24f89
 def with_replicates(errors: Errors, within: float) -> Errors:
     """Lean on the variance `within` positions, the fewer they are: wholly at 12, not at all at 30."""
     p = errors.positions
     lean = np.clip((30 - len(p)) / 18, 0, 1) * (1 - len(p) / len(p.order))
-    level = errors.level ** (1 - lean) * np.minimum(within, errors.level) ** lean
+    level = errors.level ** (1 - lean) * within**lean
     factor = errors.factor ** (1 - lean) / p.w**lean
     return Errors(p, level, factor, errors.correlation, 1 - lean)
