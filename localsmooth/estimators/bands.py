@@ -206,13 +206,19 @@ class Uncertainty:
         distance = self.support.distance(queries) - self.support.spacing
         if (distance <= 0).all():
             return np.zeros(len(queries))
-        model, df = self.model, np.full(len(queries), self.df)
+        model, df, beyond = self.model, np.full(len(queries), self.df), self._beyond(queries)
         if isinstance(model, KernelModel) and model.varying and model.sample.d == 1:
-            # What counts is the detail that the fit resolves here, not on average.
-            h = model.bandwidths(queries.clip(*self.support.ordered[[0, -1]]))[:, 0]
-            df = self.support.widths[0] / (h * np.sqrt(model.kernel.variance))
+            # Between rows, what counts is the detail that the fit resolves there.
+            h = model.bandwidths(queries[~beyond])[:, 0]
+            df[~beyond] = self.support.widths[0] / (h * np.sqrt(model.kernel.variance))
         allowance = self._change * ignorance(distance, df, queries.shape[1])
-        return np.where(self._beyond(queries), allowance, np.minimum(allowance, self._swing))
+        if beyond.any():  # The slope at the edge may not last: the curve could as well turn back.
+            ends = np.where(
+                model.periods < np.inf, queries, queries.clip(*self.support.ordered[[0, -1]])
+            )
+            rise = self.predict(model, queries[beyond]) - self.predict(model, ends[beyond])
+            allowance[beyond] = np.hypot(allowance[beyond], np.nan_to_num(rise))
+        return np.where(beyond, allowance, np.minimum(allowance, self._swing))
 
     @cached_property
     def _y_range(self) -> Array:

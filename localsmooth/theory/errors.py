@@ -227,7 +227,7 @@ def cluster_correlation(p: Positions, y: Array, w: Array, clusters: Index) -> Co
     table = np.interp(LEVERAGES, leverage, covariance / covariance[-1])
     return Correlation(table, prices[-1] / covariance[-1])
 
-# %% ../../nbs/lessons/13_errors.ipynb #f75124a3
+# %% ../../nbs/lessons/13_errors.ipynb #67d583a1
 @dataclass(frozen=True, eq=False)
 class Errors:
     """What a choice knows of the positions' errors. Their variances are `level` · `factor`.
@@ -240,6 +240,10 @@ class Errors:
     factor: Array
     correlation: Correlation = Correlation()
     left_out: float = 1.0
+
+    @cached_property
+    def variance(self) -> Array:
+        return self.level * self.factor
 
     @cached_property
     def precision(self) -> Array:
@@ -255,7 +259,7 @@ class Errors:
         squares = np.minimum(errors**2, np.ptp(y) ** 2)
         if self.left_out == 1:
             return squares
-        optimism = 2 * covariance * (self.level * self.factor)[at]
+        optimism = 2 * covariance * self.variance[at]
         return squares * kept ** (2 - 2 * self.left_out) + (1 - self.left_out) * optimism
 
     def score(self, residuals: Array, leverage: Array) -> Array:
