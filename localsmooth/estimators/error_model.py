@@ -112,6 +112,8 @@ class ErrorModel:
             )
         if sample.d > 1 or self.setting == "independent":
             return Correlation()
+        if positions is not self.positions:  # Blocks follow the verdict on the rows.
+            return serial_correlation(positions, True) if self.kind == "serial" else Correlation()
         return serial_correlation(positions, assumed=self.setting == "serial")
 
     @cached_property

@@ -47,7 +47,7 @@ class _KernelSmoother(LinearSmoother):
     def _build(self, table: Table) -> Built:
         adjust = read_positive(self.adjust, "adjust", "2 for twice the bandwidth")
         free = isinstance(self.degree, str) and self.degree == "auto"
-        degrees = (1, 2) if free else (read_count(self.degree, 'degree, unless "auto",', 0, 3),)
+        degrees = (1, 2) if free else (read_count(self.degree, "degree", 0, 3),)
         model = kernel_model(
             table.sample,
             np.ones(table.sample.d),

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from .base import Built, LinearSmoother
+from .blurred_ties import with_sharp_ties
 from .neighbour_choice import choose_k
 from .neighbour_model import neighbour_model
 from .tuning import match_df, read_criterion, read_positive, wanted_df
@@ -60,7 +61,13 @@ class KNNRegressor(LinearSmoother):
         if df := wanted_df(self.df, self.k, "k"):
             k = int(match_df(lambda k: neighbour_model(sample, k), df, 1, sample.n, whole=True))
         elif criterion := read_criterion(self.k, "k", table, self.errors):
-            k = int((selection := choose_k(sample, criterion)).best)
+            k = int(
+                (
+                    selection := choose_k(
+                        with_sharp_ties(sample) if criterion.error_model else sample, criterion
+                    )
+                ).best
+            )
         elif (k := read_count(self.k, "k")) > sample.n:
             raise ValueError(
                 f"k={k} is more than the {sample.n} sample(s) that have weight: use a smaller k."

@@ -75,6 +75,8 @@ class Continued(Model):
             shared = in_blocks(covariances, len(points), self.sample.X.size)[which.ravel()]
             terms = np.column_stack([np.ones(len(outside)), steps[outside]])
             variances[outside] = np.einsum("mi,mij,mj->m", terms, shared, terms)
+        elif self.inner.term > self.sample.d:
+            variances[outside] = 0
         return variances
 
 

@@ -77,7 +77,7 @@ def winsorised(errors: Errors) -> Errors:
     reach = 6 * np.quantile(distances[distances > 0], 0.8) * unit
     return replace(errors, positions=replace(p, y=p.y.clip(middle - reach, middle + reach)))
 
-# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #0e1b2795
+# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #890e6724
 def degree_price(x: Array) -> float:
     """What a higher degree must gain, in noise variances. It is dear across a wide gap."""
     return 1 + 200 * float(np.sum((np.diff(x) / (x[-1] - x[0])) ** 3))
@@ -108,7 +108,7 @@ def pilot_fit(
     weights = softmax(-local_totals(losses, errors, 4 * h[best]) / dilution - prior, axis=0)
     return (weights * fit).sum(axis=0), np.exp((weights * np.log(h)).sum(axis=0)), dilution
 
-# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #2abcae74
+# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #8e06e044
 class Choice(NamedTuple):
     """A degree, and a Gaussian bandwidth at each knot; with the risks of multiples of it."""
 

@@ -67,7 +67,7 @@ def position_variance(p: Positions, least: float) -> tuple[Array, Array]:
     # Real noise has bursts that no running mean foresees, and a narrow window must not chase them.
     return np.maximum(local_variance(squares), running_mean(squares, 2)), factor
 
-# %% ../../nbs/lessons/13_errors.ipynb #b57a5ee4
+# %% ../../nbs/lessons/13_errors.ipynb #53745439
 def residual_share_at(leverage: Array) -> Array:
     """About how much of its error's variance a residual keeps, from the leverage alone."""
     return np.maximum((1 - leverage) * (1 - leverage / 4), 1e-6)
@@ -78,15 +78,15 @@ def shared_fraction(p: Positions, errors: Array, shares: Array) -> float:
 
     `shares` is how much of each position's error its residual keeps.
     """
-    m = p.counts
-    pairs = (p.totals(errors) ** 2 - p.totals(errors**2)) / m
-    absorbed = (m - 1) * (1 - shares) / m
-    evidence, exposure = np.sum(pairs + absorbed), np.sum((m - 1) * shares + absorbed)
+    m, totals, squares = p.counts, p.totals(errors), p.totals(errors**2)
+    own = np.sum(squares - totals**2 / m) / np.sum(m - 1)
+    evidence = np.sum((totals**2 - squares + own * (m - 1) * (1 - shares)) / m)
     # Under independence, `evidence` has mean zero and about this standard deviation.
     doubt = np.sqrt(2 * np.sum(shares**2 * (m - 1) / m) + 1)
     if evidence <= 2 * doubt:
         return 0.0
-    return float(min(evidence / exposure * (1 - (2 * doubt / evidence) ** 4), 1))
+    common = evidence / np.sum((m - 1) * shares) * (1 - (2 * doubt / evidence) ** 4)
+    return float(common / (common + own))
 
 # %% ../../nbs/lessons/13_errors.ipynb #b667c2a3
 LEVERAGES = np.append(0, np.geomspace(1e-7, 1, 71))
@@ -126,7 +126,7 @@ def decaying(first: float, decay: float, doubt: float = 0.0) -> Correlation:
     carried = kernel @ (first * decay ** (lags - 1)) / others
     return Correlation(np.append(0, L + (1 - L) * carried), 1 - first * (4 - decay) / 3, doubt)
 
-# %% ../../nbs/lessons/13_errors.ipynb #724b4a1a
+# %% ../../nbs/lessons/13_errors.ipynb #9c1caab0
 def binned_periodogram(y: Array) -> tuple[Array, Array, Array]:
     """Frequency, mean squared cosine coefficient and count, in bins; the last 12 are equally wide."""
     n = len(y)
@@ -134,7 +134,11 @@ def binned_periodogram(y: Array) -> tuple[Array, Array, Array]:
     edges = np.unique(np.append(low[:-1], np.linspace(n / 4, n, 13)).astype(np.intp))
     counts = np.diff(edges)
     power = np.add.reduceat(dct(y - y.mean(), norm="ortho") ** 2, edges[:-1]) / counts
-    return np.pi * (edges[:-1] + edges[1:] - 1) / (2 * n), power + 1e-24 * power.max(), counts
+    return (
+        np.pi * (edges[:-1] + edges[1:] - 1) / (2 * n),
+        power + 1e-24 * power.max() + 1e-60,
+        counts,
+    )
 
 # %% ../../nbs/lessons/13_errors.ipynb #0a4ab35d
 def longest_memory(n: int) -> float:
@@ -167,7 +171,7 @@ def fit_spectrum(y: Array) -> tuple[Correlation, float]:
     correlation = decaying(weights @ first[:, 0], weights @ phi[:, 0], doubt)
     return correlation, float(deviance[0].min() - deviance.min())
 
-# %% ../../nbs/lessons/13_errors.ipynb #7f089a51
+# %% ../../nbs/lessons/13_errors.ipynb #ef94a10d
 def roughness_contrast(p: Positions) -> float:
     """How much larger pseudo-residuals are at lags 2 to 4 than at lag 1, in standard errors."""
     spare = max(len(p) - 2**15, 0) // 2  # The middle of a long series is enough.
@@ -180,11 +184,13 @@ def roughness_contrast(p: Positions) -> float:
 
 
 def serial_correlation(p: Positions, assumed: bool = False) -> Correlation:
-    """The correlation along x. Unless it is `assumed`, both tests must find it."""
-    if len(p) < 20 or np.ptp(p.y) == 0 or not (assumed or roughness_contrast(p) > 3):
+    """The correlation along x. Unless it is `assumed`, it must show, and in both halves."""
+    if len(p) < (20 if assumed else 40) or np.ptp(p.y) == 0:
         return Correlation()
-    correlation, ratio = fit_spectrum(p.y)
-    return correlation if assumed or ratio > 5 else Correlation()
+    halves = p.y[: len(p) // 2], p.y[-(len(p) // 2) :]
+    if assumed or roughness_contrast(p) > 2.5 and all(fit_spectrum(y)[1] > 3 for y in halves):
+        return fit_spectrum(p.y)[0]
+    return Correlation()
 
 # %% ../../nbs/lessons/13_errors.ipynb #f664874d
 def cluster_variance(l: Array, residuals: Array, clusters: Index) -> tuple[float, float]:
