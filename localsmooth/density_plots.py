@@ -5,7 +5,7 @@
 # %% ../nbs/support/density_plots.ipynb #d2574208
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -24,17 +24,70 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% auto #0
-__all__ = ['view_of', 'Scale', 'draw_rug', 'draw_curve', 'draw_map']
+__all__ = ['CONTOUR_MASSES', 'view_of', 'Outline', 'Scale', 'draw_rug', 'draw_curve', 'draw_map']
 
 # %% ../nbs/support/density_plots.ipynb #3133953d
 _RUG_PIXELS = 1500
+CONTOUR_MASSES = (0.95, 0.75, 0.5, 0.25)
+
+
+def _fences(x: Array, least: float = 0) -> tuple[float, float]:
+    """The limits beyond which a row is a far outlier, at least this far from the central rows."""
+    values = np.unique(x)
+    skip = max(len(values) // 40, len(values) >= 6)
+    low, high = values[skip], values[-1 - skip]
+    return low - max(high - low, least), high + max(high - low, least)
 
 
 def view_of(x: Array) -> tuple[float, float]:
     """The least and greatest of the rows that a plot shows."""
-    low, high = np.quantile(x, [0.025, 0.975], method="nearest")
-    shown = x[(x >= low - (high - low)) & (x <= high + (high - low))] if high > low else x
+    low, high = _fences(x)
+    shown = x[(x >= low) & (x <= high)]
     return float(shown.min()), float(shown.max())
+
+
+class Outline(NamedTuple):
+    """A curve with `heights` at its `knots`, or bars between them if there is one height fewer."""
+
+    knots: Array
+    heights: Array
+    view: Array
+    band: tuple[Array, Array] | None = None
+    band_label: str = ""
+
+    @classmethod
+    def of(cls, x: Array, knots: Array, below: Array, heights: Array) -> Outline:
+        """The outline for the rows x, given the distribution function at the knots."""
+        inside = x[(x >= knots[0]) & (x <= knots[-1])]
+        x = inside if len(inside) else x
+        quartiles = np.interp([0.25, 0.75], below, knots)
+        fences = _fences(x, 2.5 * np.ptp(quartiles))
+        # Within the fences, the view ends where the rows and nearly all the mass have ended.
+        shares = np.interp(fences, knots, below) + [0.001, -0.001]
+        ends = knots[np.clip(np.searchsorted(below, shares) - [1, 0], 0, len(knots) - 1)]
+        shown = np.append(x[(x >= fences[0]) & (x <= fences[1])], np.clip(ends, *fences))
+        return cls(knots, heights, np.array([shown.min(), shown.max()]))
+
+    @property
+    def places(self) -> Array:
+        """Where the heights were taken."""
+        bars = len(self.heights) < len(self.knots)
+        return (self.knots[:-1] + self.knots[1:]) / 2 if bars else self.knots
+
+    def path(self, heights: Array) -> tuple[Array, Array]:
+        """The corners of the line through heights like its own, from the axis and back to it."""
+        if len(heights) < len(self.knots):
+            return self.knots.repeat(2), np.pad(heights.repeat(2), 1)
+        return np.pad(self.knots, 1, "edge"), np.pad(heights, 1)
+
+    @property
+    def top(self) -> float:
+        """The greatest height in view."""
+        across, up = self.path(self.heights if self.band is None else self.band[1])
+        kept_up = np.quantile(
+            np.interp(np.linspace(self.view[0], self.view[1], 1000), across, up), 0.98
+        )
+        return float(min(up.max(), 2.5 * kept_up or np.inf))
 
 
 class Scale:
@@ -52,6 +105,15 @@ class Scale:
     def place(self, positions: Array) -> Array:
         return axis_values(self.column.on_axis(positions), like=self.like)
 
+    def line(self, curve: Outline, heights: Array) -> tuple[Array, Array]:
+        """The curve's `path` on this axis."""
+        across, up = curve.path(heights)
+        return self.place(across), up * self.unit
+
+    @property
+    def height_label(self) -> str:
+        return "density per day" if self.like.dtype.kind == "M" else "density"
+
 # %% ../nbs/support/density_plots.ipynb #f8fdde2b
 def draw_rug(ax: Axes, x: Array) -> None:
     """A tick under the curve for each row; rows that share a pixel share a tick."""
@@ -61,21 +123,30 @@ def draw_rug(ax: Axes, x: Array) -> None:
     ax.vlines(x, 0, 0.035, transform=ax.get_xaxis_transform(), color=COLORS["data"], lw=0.7)
 
 
-def draw_curve(
-    ax: Axes | None, column: Column, label: str, x: Array, grid: Array, heights: Array
-) -> Axes:
-    """Draw a density over its rug. With one height fewer than `grid`, draw bars between edges."""
+def draw_curve(ax: Axes | None, column: Column, label: str, x: Array, curve: Outline) -> Axes:
+    """Draw a density over its rug."""
     ax = ax or figure()[1]
-    scale = Scale(column, label, x, grid)
-    across, up = scale.grid, heights * scale.unit
-    if len(up) < len(across):
-        across, up = across.repeat(2), np.pad(up.repeat(2), 1)
-    ax.fill_between(across, up, color=COLORS["band"], alpha=0.25, linewidth=0)
+    scale, earlier = Scale(column, label, x, curve.view), ax.dataLim.frozen()
+    across, up = scale.line(curve, curve.heights)
+    if curve.band is None:
+        ax.fill_between(across, up, color=COLORS["band"], alpha=0.25, linewidth=0)
+    else:
+        lower, upper = (scale.line(curve, limit)[1] for limit in curve.band)
+        shade = ax.fill_between(across, lower, upper, color=COLORS["band"], alpha=0.4, linewidth=0)
+        shade.set_label(curve.band_label)
+        ax.legend(frameon=False, fontsize=9, loc="upper right")
     (line,) = ax.plot(across, up, color=COLORS["fit"], linewidth=1.8)
     line.sticky_edges.y.append(0)
     draw_rug(ax, scale.place(x[scale.shown]))
+    # The limits follow the view and what was drawn before, and not the whole line.
+    ax.dataLim.set(earlier)
+    ax.update_datalim(np.column_stack([scale.grid, [0, curve.top * scale.unit]]))
+    ax.autoscale_view()
+    if up.max() > ax.get_ylim()[1]:
+        note = f"peak of {up.max():.3g} out of view"
+        ax.text(1, 1.01, note, transform=ax.transAxes, ha="right", va="bottom", fontsize=8)
     format_dates(ax, scale.like)
-    label_axes(ax, scale.label, "density per day" if scale.like.dtype.kind == "M" else "density")
+    label_axes(ax, scale.label, scale.height_label)
     return ax
 
 # %% ../nbs/support/density_plots.ipynb #e0aa68bb
@@ -86,25 +157,28 @@ def draw_map(
     X: Array,
     grids: list[Array],
     heights: Array,
+    levels: Array | None,
 ) -> Axes:
-    """Draw contours of `heights[i, j]` at the grids' points, or cells between them if it is smaller."""
+    """Draw `heights[i, j]` as contours at the `levels` of `CONTOUR_MASSES`, or else as cells."""
     from matplotlib.colors import LinearSegmentedColormap
-    from matplotlib.ticker import MaxNLocator
 
     ax = ax or figure()[1]
     across, up = (Scale(*each) for each in zip(columns, labels, X.T, grids))
     heights = heights.T * across.unit * up.unit
     shades = LinearSegmentedColormap.from_list("density", ["white", COLORS["band"], COLORS["fit"]])
-    if heights.shape[1] < len(across.grid):
+    if levels is None:
         key = ax.pcolormesh(across.grid, up.grid, heights, cmap=shades, vmin=0)
         ax.figure.colorbar(key, ax=ax, label="density")
     else:
         shown = X[across.shown & up.shown]
         draw_data(ax, across.place(shown[:, 0]), up.place(shown[:, 1]))
-        # The first level is zero, which would trace rounding errors.
-        levels = MaxNLocator(8).tick_values(0, heights.max())[1:]
-        lines = ax.contour(across.grid, up.grid, heights, levels, colors=COLORS["fit"])
-        ax.clabel(lines, levels[:1], fontsize=8, fmt="%.2g")
+        # Where the density is level, several masses can share one height.
+        names = {
+            height * across.unit * up.unit: f"{mass:.0%}"
+            for height, mass in zip(levels[::-1], CONTOUR_MASSES[::-1])
+        }
+        lines = ax.contour(across.grid, up.grid, heights, sorted(names), colors=COLORS["fit"])
+        ax.clabel(lines, fontsize=8, fmt=names)
     format_dates(ax, across.like)
     if up.like.dtype.kind == "M":
         ax.yaxis_date()

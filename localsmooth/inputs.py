@@ -24,7 +24,8 @@ from .columns import Array, Column, Index, is_frame, is_missing, is_series, plai
 from .workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['Derived', 'MOST_REPEATS', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_named', 'read_choice', 'read_count']
+__all__ = ['Derived', 'MOST_REPEATS', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_named', 'warn_of_counts',
+           'read_choice', 'read_count']
 
 # %% ../nbs/support/inputs.ipynb #96814921
 Derived = TypeVar("Derived")
@@ -96,7 +97,10 @@ MOST_REPEATS = 5 * 10**7  # A fit of so many rows takes several gigabytes.
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows as given, less those that `dropped` lists for a missing value."""
+    """Rows as given, less those that `dropped` lists for a missing value.
+
+    `whole_weights` says that the weights were whole numbers, before they were scaled.
+    """
 
     X: Array
     y: Any
@@ -106,6 +110,7 @@ class Table:
     dropped: Index
     counts: Index | None = None
     clusters: Index | None = None
+    whole_weights: bool = False
 
     @cached_property
     def present(self) -> slice | Index:
@@ -367,6 +372,7 @@ def read_table(
         np.flatnonzero(missing),
         None if counts is None else _checked_counts(given["counts"]),
         None if clusters is None else given["clusters"].astype(np.intp),
+        weights is not None and not (given[weights_name] % 1).any(),
     )
     if table.counts is not None and not (table.counts * given.get(weights_name, 1)).any():
         raise ValueError("counts is zero in every row that has weight: there is nothing to fit.")
@@ -394,6 +400,25 @@ def read_named(
     y_name = y if isinstance(y, str) else None
     counts, clusters = column(counts, "counts"), column(clusters, "clusters")
     return read_table(x, column(y, "y"), column(weights, "weights"), True, y_name, counts, clusters)
+
+# %% ../nbs/support/inputs.ipynb #ec7cdb6d
+def _is_rounded(x: Array) -> bool:
+    steps = np.diff(np.unique(x))
+    return len(steps) < 3 or (steps <= 1.001 * steps.min()).sum() > 1
+
+
+def warn_of_counts(table: Table) -> None:
+    """Warn if the weights may be counts. A fit calls this when it has chosen its own smoothing."""
+    sample = table.sample
+    if not table.whole_weights or table.counts is not None or sample.weights is None:
+        return
+    rows = sample.X if sample.y is None else np.column_stack([sample.X, sample.y])
+    if all(map(_is_rounded, sample.X.T)) and len(np.unique(rows, axis=0)) == sample.n:
+        warn(
+            "The weights are whole numbers and no row repeats, as in a frequency table. They were "
+            f"taken as relative weights of {sample.n:,} rows. If they say how often each row "
+            "occurs, pass them as counts= instead, which smooths less."
+        )
 
 # %% ../nbs/support/inputs.ipynb #b01dfea3
 def read_choice(value: Any, argument: str, choices: Collection[Any]) -> Any:

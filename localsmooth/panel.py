@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import ipywidgets
 import numpy as np
 
+from .density_plots import Scale
 from .estimators.histogram import Histogram
 from .estimators.kde import KDE
 from .estimators.kernel import LocalPolynomial
@@ -97,9 +98,14 @@ class Panel(ipywidgets.VBox):
         self._adjusting = False
 
         x, on_axis = table.sample.X[:, 0], table.columns[0].on_axis
-        margin = np.ptp(x) / 10 if table.y is None else 0
-        self._grid = np.linspace(x.min() - margin, x.max() + margin, _GRID)[:, None]
-        labels = table.labels[0], "density" if table.y is None else table.y_name or "y"
+        self._grid = np.linspace(x.min(), x.max(), _GRID)[:, None]
+        labels = table.labels[0], table.y_name or "y"
+        if table.y is None:
+            # The axis is that of the default's own plot.
+            self._automatic[DENSITY["kernel density"], "gaussian"] = fit = KDE()._fit_table(table)
+            self._grid = fit._outline().view[:, None]
+            self._scale = Scale(table.columns[0], table.labels[0], x, self._grid[:, 0])
+            x, labels = x[self._scale.shown], (self._scale.label, self._scale.height_label)
         self._view = View(on_axis(x), table.sample.y, on_axis(self._grid[:, 0]), labels)
 
         short, long = {"width": "15em"}, {"width": "32em"}
@@ -179,7 +185,9 @@ class Panel(ipywidgets.VBox):
         value = getattr(self.fit, f"{parameter}_")
         title = f"{parameter} {as_text(value)}" + " (automatic)" * (self.fit.selection_ is not None)
         if self._table.y is None:
-            self._view.show_density(self.fit.pdf(self._table.show(self._grid)), value, title)
+            curve, scale = self.fit._outline(), self._scale
+            line = scale.line(curve, curve.heights)
+            self._view.show_density(*line, curve.top * scale.unit, value, title)
         else:
             self._paint_regression(value, title)
         return self._view.paint()

@@ -64,7 +64,7 @@ def smooth(
 def density(
     x: Any, *, data: Any = None, weights: Any = None, counts: Any = None, **settings: Any
 ) -> KDE:
-    """Estimate a density, by default with a Gaussian kernel and a bandwidth chosen from the data.
+    """Estimate a density, by default with bounds and a varying width that are found from the data.
 
     Rows with a missing value are dropped, with a warning.
 
@@ -73,7 +73,7 @@ def density(
     x, data, weights, counts
         As for `smooth`.
     **settings
-        Passed to `KDE`: `bandwidth`, `kernel`, `bounds` and `period`.
+        Passed to `KDE`: `bandwidth`, `kernel`, `bounds`, `period` and `adjust`.
 
     Returns
     -------

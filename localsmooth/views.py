@@ -44,20 +44,22 @@ class View:
         self.figure.set(size_inches=(9, 3.8), layout_engine="none")
         self.main.set_position((0.09, 0.14, 0.55, 0.78))
         self.side.set_position((0.74, 0.14, 0.24, 0.78))
-        self._x, self._y, self._grid = axis_values(x), y, axis_values(grid, like=x)
+        like = grid if y is None else x
+        self._x, self._y, self._grid = axis_values(x, like), y, axis_values(grid, like)
         self._drawn: list[Any] = []
         self._background: Pixels | None = None
         if y is None:
             rug = _thinned(self._x)
             self.main.plot(rug, np.zeros(len(rug)), "|", color=COLORS["data"], markersize=14)
-            self.main.set_xlim(self._grid[0], self._grid[-1])
+            margin = np.ptp(self._grid) / 20
+            self.main.set_xlim(self._grid[0] - margin, self._grid[-1] + margin)
             format_dates(self.main, x)
         else:
             draw_data(self.main, x, y)
             self.main.margins(0.03, 0.1)
             self.main.autoscale_view()
         self.main.set_autoscale_on(False)
-        label_axes(self.main, axis_label(labels[0], x), labels[1])
+        label_axes(self.main, labels[0] if y is None else axis_label(labels[0], x), labels[1])
 
     def show_criterion(
         self, values: NDArray[Any], scores: Array, best: Any, labels: tuple[str, str], ends: Any
@@ -84,11 +86,12 @@ class View:
         self._drawn.append(self.side.axvline(place, color=COLORS["bias"]))
         self._drawn.append(self.main.text(0, 1.03, title, transform=self.main.transAxes))
 
-    def show_density(self, heights: Array, value: Any, title: str) -> None:
-        """`show_fit` for a density. The first of each method sets the height of the panel."""
+    def show_density(self, across: Array, up: Array, top: float, value: Any, title: str) -> None:
+        """`show_fit` for a density's own line. The first of each method sets the panel's height."""
         if self._background is None:
-            self.main.set_ylim(0, 1.7 * heights.max() or 1)
-        self.show_fit(heights, value, title)
+            self.main.set_ylim(0, 1.7 * top or 1)
+        self._grid = across
+        self.show_fit(up, value, title)
 
     def show_band(self, lower: Array, upper: Array, label: str) -> None:
         limits = np.clip([lower, upper], *self.main.get_ylim())

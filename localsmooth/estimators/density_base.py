@@ -5,7 +5,8 @@
 # %% ../../nbs/api/density_base.ipynb #db86c1c5
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,20 +14,22 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..columns import Array, Column
-from ..density_plots import draw_curve, draw_map
+from ..density_plots import CONTOUR_MASSES, Outline, draw_curve, draw_map, view_of
+from .bands import Band, read_kind, read_level
+from .density_regions import outline, shortest_region
 from .search import Selection
-from ..inputs import Sample, Table, read_count, read_table
+from ..inputs import Sample, Table, read_count, read_table, warn_of_counts
 from ..report import Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% auto #0
-__all__ = ['DensityModel', 'DensityEstimator']
+__all__ = ['DensityModel', 'JointModel', 'DensityEstimator']
 
 # %% ../../nbs/api/density_base.ipynb #c2441b55
 class DensityModel(Protocol):
-    """A density's numerical side. Queries are (m, d); `cdf` and `quantile` take one column."""
+    """A density's numerical side. Queries are (m, d); `cdf`, `quantile` and `knots` take one column."""
 
     @property
     def sample(self) -> Sample: ...
@@ -35,8 +38,38 @@ class DensityModel(Protocol):
     def cdf(self, x: Array) -> Array: ...
     def quantile(self, p: Array) -> Array: ...
     def draw(self, count: int, rng: np.random.Generator) -> Array: ...
-    def picture(self) -> tuple[list[Array], Array]:
-        """A grid for each of the first two columns, and the density on or between its points."""
+    def knots(self) -> Array: ...
+    def multiplier(self, level: float, simultaneous: bool) -> float:
+        """How many standard errors a band needs."""
+
+    def limits(self, queries: Array, n: float, z: float) -> tuple[Array, Array]:
+        """Limits at z standard errors, for a sample that is worth n rows."""
+
+
+class JointModel(DensityModel, Protocol):
+    """What a density of several columns has besides."""
+
+    def levels(self, masses: Array) -> Array: ...
+    def first_two(self) -> JointModel:
+        """The joint density of the first two columns."""
+
+    def side(self, j: int, low: float, high: float) -> Array:
+        """A grid on which to draw column j, for rows from `low` to `high`."""
+
+
+def _read_mass(mass: Any) -> float:
+    if not isinstance(mass, Real) or not 0 < float(mass) < 1:
+        raise ValueError(f"mass must lie between 0 and 1, such as 0.95; got {mass!r}.")
+    return float(mass)
+
+
+def _read_band_kind(kind: Any, argument: str) -> str:
+    if read_kind(kind, argument) == "prediction":
+        raise ValueError(
+            f'{argument}="prediction" is for regression. For where a new row will fall, call '
+            'region(); for the density itself, pass "pointwise" or "simultaneous".'
+        )
+    return str(kind)
 
 # %% ../../nbs/api/density_base.ipynb #9fc7fe49
 class DensityEstimator(DensityMixin, BaseEstimator):
@@ -59,17 +92,28 @@ class DensityEstimator(DensityMixin, BaseEstimator):
     """
 
     _settings: dict[str, Any]  # The summary's lines, which end with the tuning value.
+    _steps: ClassVar[bool] = False
 
     def _build(self, table: Table) -> tuple[DensityModel, Selection | None, dict[str, Any]]:
         """Check the parameters; return the model, its search and its fitted attributes."""
         raise NotImplementedError("Use Histogram or KDE.")
 
-    def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X of shape (n,) or (n, d). Weights are relative, and y is ignored."""
-        return self._fit_table(read_table(X, None, sample_weight))
+    def fit(
+        self,
+        X: ArrayLike,
+        y: None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Fit to X of shape (n,) or (n, d). Weights are relative, `counts` repeat rows, and y is ignored."""
+        return self._fit_table(read_table(X, None, sample_weight, counts=counts))
 
     def _fit_table(self, table: Table) -> Self:
-        self._model, self.selection_, attributes = self._build(table)
+        model, selection, attributes = self._build(table)
+        if selection is not None:
+            warn_of_counts(table)
+        self._model, self.selection_ = model, selection
         self.__dict__.update(attributes)
         self._table = table
         self.n_features_in_, self.dropped_rows_ = len(table.columns), table.dropped
@@ -132,6 +176,83 @@ class DensityEstimator(DensityMixin, BaseEstimator):
             random_state = random_state.randint(2**31, size=4)
         return self._table.show(self._model.draw(count, np.random.default_rng(random_state)))
 
+    def level(self, mass: float = 0.95) -> float:
+        """The height above which the density holds this mass.
+
+        A point whose `pdf` is lower lies outside the smallest set of that mass. For a `KDE` of
+        several columns it comes from 16,384 evenly spread draws, the same each time.
+
+        Examples
+        --------
+        >>> round(ls.KDE(1).fit([0]).level(0.95), 4)
+        0.0584
+        """
+        check_is_fitted(self)
+        if self.n_features_in_ == 1:
+            return shortest_region(self._model, _read_mass(mass))[1]
+        return float(cast(JointModel, self._model).levels(np.array([_read_mass(mass)]))[0])
+
+    def region(self, mass: float = 0.95) -> Any:
+        """The shortest set that holds this mass, as a (k, 2) array of intervals. One column only.
+
+        Examples
+        --------
+        >>> ls.KDE(1).fit([0, 10]).region(0.95).round(2)
+        array([[-1.96,  1.96],
+               [ 8.04, 11.96]])
+        """
+        column = self._only_column("region")
+        return column.show(shortest_region(self._model, _read_mass(mass))[0].ravel()).reshape(-1, 2)
+
+    def band(
+        self, X: ArrayLike | None = None, level: float = 0.95, kind: str = "pointwise"
+    ) -> Band:
+        """Limits for the true density, which never go below zero.
+
+        A `KDE`'s allow for smoothing bias. A `Histogram`'s cover the true density's mean over
+        each bin. Both take the rows to be independent draws.
+
+        Parameters
+        ----------
+        X : array-like of shape (m,) or (m, d), optional
+            By default 401 points across the data, or with several columns the training rows.
+        level : float, default=0.95
+            The probability of covering.
+        kind : {"pointwise", "simultaneous"}, default="pointwise"
+            Cover the density at each point in turn, or everywhere at once.
+
+        Returns
+        -------
+        Band
+            A named tuple `x, estimate, lower, upper`.
+
+        Examples
+        --------
+        >>> income = ls.density("income", data=ls.datasets.load_engel())
+        >>> x, estimate, lower, upper = income.band([700, 2000])
+        >>> bool(lower[0] > upper[1])
+        True
+        """
+        check_is_fitted(self)
+        rows = self._model.sample.X
+        if X is not None:
+            queries = self._queries(X)
+        elif self.n_features_in_ == 1:
+            queries = np.linspace(rows.min(axis=0), rows.max(axis=0), 401)
+        else:
+            queries = self._table.X
+        estimate = self._model.pdf(queries)
+        limits = self._limits(queries, estimate, level, _read_band_kind(kind, "kind"))
+        return Band(self._table.show(queries), estimate, *limits)
+
+    def _limits(
+        self, queries: Array, estimate: Array, level: float, kind: str
+    ) -> tuple[Array, Array]:
+        model, sample = self._model, self._table.sample
+        z = model.multiplier(read_level(level), kind == "simultaneous")
+        lower, upper = model.limits(queries, sample.n / sample.mean(sample.w), z)
+        return np.minimum(lower, estimate), np.maximum(upper, estimate)
+
     def summary(self) -> Summary:
         """The fit's settings and key figures, as text that a notebook shows as a table."""
         check_is_fitted(self)
@@ -148,14 +269,46 @@ class DensityEstimator(DensityMixin, BaseEstimator):
             rows["Quartiles"] = self.quantile([0.25, 0.5, 0.75])
         return Summary.of(f"{type(self).__name__}: {', '.join(table.labels)}", rows)
 
-    def plot(self, ax: Axes | None = None) -> Axes:
+    def _outline(self) -> Outline:
+        """The curve of one column, as `plot` and the explorer draw it."""
+        knots, below, heights = outline(self._model)
+        if self._steps:
+            heights = self._model.pdf((knots[:-1, None] + knots[1:, None]) / 2)
+        return Outline.of(self._model.sample.X[:, 0], knots, below, heights)
+
+    def plot(
+        self, ax: Axes | None = None, band: str | bool | None = None, level: float = 0.95
+    ) -> Axes:
         """Draw the density and the data, and return the Axes.
 
-        With more than two columns, it draws the joint density of the first two.
+        With several columns it draws the joint density of the first two. Each contour is
+        labelled by the mass inside it.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw; by default in a new figure.
+        band : {"pointwise", "simultaneous"} or None, default=None
+            The kind of band, for one column.
+        level : float, default=0.95
+            The band's probability of covering.
         """
         check_is_fitted(self)
         table, X = self._table, self._model.sample.X
-        grids, heights = self._model.picture()
-        if len(grids) == 1:
-            return draw_curve(ax, table.columns[0], table.labels[0], X[:, 0], grids[0], heights)
-        return draw_map(ax, table.columns, table.labels, X, grids, heights)
+        if not band and self.n_features_in_ > 1:
+            return draw_map(ax, table.columns, table.labels, X, *self._map())
+        column, curve = self._only_column("A band on a plot"), self._outline()
+        if band:
+            kind = _read_band_kind("pointwise" if band is True else band, "band")
+            limits = self._limits(curve.places[:, None], curve.heights, level, kind)
+            curve = curve._replace(band=limits, band_label=f"{100 * level:g}% {kind} band")
+        return draw_curve(ax, column, table.labels[0], X[:, 0], curve)
+
+    def _map(self) -> tuple[list[Array], Array, Array | None]:
+        """Grids for the first two columns, the density on or between them, and its contours."""
+        model = cast(JointModel, self._model).first_two()
+        grids = [model.side(j, *view_of(x)) for j, x in enumerate(model.sample.X.T)]
+        places = [(grid[:-1] + grid[1:]) / 2 for grid in grids] if self._steps else grids
+        mesh = np.stack(np.meshgrid(*places, indexing="ij"), axis=-1)
+        heights = model.pdf(mesh.reshape(-1, 2)).reshape(mesh.shape[:-1])
+        return grids, heights, None if self._steps else model.levels(np.array(CONTOUR_MASSES))

@@ -19,7 +19,6 @@ from localsmooth.estimators.density_rules import (
     auto_rule,
     lattice,
     least_squares_cv,
-    oversmoothed,
 )
 from .marginal import Marginal, marginals
 from .search import Options, Score, Selection, minimise, sweep_columns
@@ -28,7 +27,8 @@ from ..theory.kde import Domain, is_gaussian
 from ..theory.nadaraya_watson import KERNELS, Kernel
 
 # %% auto #0
-__all__ = ['CHOICES', 'in_fixed_order', 'pool_rows', 'row_noise', 'CrossValidation', 'name_of', 'choose_bandwidth']
+__all__ = ['CHOICES', 'in_fixed_order', 'pool_rows', 'row_noise', 'CrossValidation', 'widened', 'name_of', 'risk_curve',
+           'choose_bandwidth']
 
 # %% ../../nbs/api/density_choice.ipynb #d4fefcf2
 _GAUSSIAN = KERNELS["gaussian"]
@@ -109,10 +109,7 @@ class CrossValidation:
         return Score(-float(self._judges @ (logs - np.log1p(-self.leaving))))
 
 # %% ../../nbs/api/density_choice.ipynb #c7ac7e60
-_TRIAL_ROWS = 2000
-
-
-def _widened(h: float, n: float, d: int) -> float:
+def widened(h: float, n: float, d: int) -> float:
     return h * n ** (1 / 5 - 1 / (d + 4))
 
 
@@ -121,31 +118,8 @@ def _joint_start(columns: Sequence[Marginal], noise: float) -> tuple[Array, Arra
     own = [auto_rule(column) for column in columns]
     # Cross-validation would chase the spikes of a column that heaps on a few values.
     floors = [h if c.trimmed or c.noise > 3 * noise else c.floor for c, h in zip(columns, own)]
-    start = [_widened(h, 1 / c.noise, len(columns)) for c, h in zip(columns, own)]
+    start = [widened(h, 1 / c.noise, len(columns)) for c, h in zip(columns, own)]
     return np.array(start), np.array(floors)
-
-
-def _joint_auto(
-    ordered: Sample, columns: Sequence[Marginal], domains: tuple[Domain, ...]
-) -> Selection:
-    X, p = pool_rows(ordered)
-    noise = trial_noise = row_noise(columns, p)
-    start, floors = _joint_start(columns, noise)
-    if len(X) > _TRIAL_ROWS:
-        # The same places in the same order every time. Every k-th row would be too evenly spread.
-        rows = np.sort(np.random.default_rng(0).choice(ordered.n, _TRIAL_ROWS, replace=False))
-        trial = Sample(ordered.X[rows], None, ordered.w[rows] / ordered.w[rows].mean())
-        trial_noise += trial.mean(trial.w) / trial.n - ordered.mean(ordered.w) / ordered.n
-        X, p = pool_rows(trial)
-    scales = np.array([column.scale for column in columns])
-    judge = CrossValidation(X, p, trial_noise, scales, domains)
-    widen = (trial_noise / noise) ** (1 / (ordered.d + 4))
-    tops = [oversmoothed(column, 1 / noise, ordered.d) for column in columns]
-    factors = 2 ** (-np.arange(-24, 65)[:, None] / 16)
-    candidates = np.maximum(np.minimum(factors * start, tops), floors)
-    candidates = candidates[np.append(True, (candidates[1:] != candidates[:-1]).any(axis=1))]
-    ladder = sorted({*range(0, len(candidates), 12), len(candidates) - 1})
-    return minimise(lambda h: judge.least_squares(h * widen), candidates, ladder)
 
 # %% ../../nbs/api/density_choice.ipynb #9c93ac3d
 def _cross_validate(
@@ -182,7 +156,7 @@ def _cross_validate(
     return sweep_columns(score, (rows, range(0, len(rows), 8)), options)
 
 # %% ../../nbs/api/density_choice.ipynb #9980ca84
-CHOICES = [*RULES, "lscv", "mlcv"]
+CHOICES = ["auto", *RULES, "lscv", "mlcv"]
 
 
 def name_of(rule: str) -> str:
@@ -190,23 +164,23 @@ def name_of(rule: str) -> str:
     return rule.upper() if rule.endswith("cv") else f"estimated risk ({rule})"
 
 
+def risk_curve(best: Array, n: float, scales: Array) -> Selection:
+    """The asymptotic risk around the bandwidths that minimise it, in units of `scales`."""
+    d, factors = len(best), 2 ** (np.arange(-24, 25) / 12)
+    risks = (d / 4 * factors**4 + factors**-d) / (n * np.prod(2 * np.sqrt(np.pi) * best / scales))
+    return Selection(factors[:, None] * best, risks, best)
+
+
 def choose_bandwidth(
     rule: str, sample: Sample, kernel: Kernel, domains: tuple[Domain, ...]
 ) -> Selection:
-    """The bandwidths that a rule picks, one per column."""
+    """The bandwidths that a named rule picks, one per column."""
     columns, d = marginals(sample, domains), sample.d
     if rule in ("lscv", "mlcv"):
         found = _cross_validate(rule, sample, columns, kernel, domains)
-    elif rule == "auto" and d > 1:
-        found = _joint_auto(in_fixed_order(sample, columns), columns, domains)
     else:
-        n = [1 / c.noise if rule in ("auto", "isj") else c.n for c in columns]
-        best = np.array([_widened(RULES[rule](c), rows, d) for c, rows in zip(columns, n)])
-        volume = np.prod(2 * np.sqrt(np.pi) * best / [column.scale for column in columns])
-        factors = 2 ** (np.arange(-24, 25) / 12)
-        risks = (d / 4 * factors**4 + factors**-d) / (max(n) * volume)
-        found = Selection(
-            factors[:, None] * best, risks / (columns[0].scale if d == 1 else 1), best
-        )
+        n = [1 / c.noise if rule == "isj" else c.n for c in columns]
+        best = np.array([widened(RULES[rule](c), rows, d) for c, rows in zip(columns, n)])
+        found = risk_curve(best, max(n), np.array([c.scale if d > 1 else 1 for c in columns]))
     sd = np.sqrt(kernel.variance)
     return replace(found.shown(lambda h: h / sd), parameter="bandwidth", criterion=name_of(rule))

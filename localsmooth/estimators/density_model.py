@@ -6,41 +6,46 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial, reduce
 from itertools import product
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..columns import Array, Index
-from ..density_plots import view_of
 from ..engine.space import FEW_ROWS
+from .density_regions import even_level, even_shares, solve_quantiles
 from .line_model import line_of
 from .model import in_blocks
 from ..inputs import Sample
+from ..theory.adaptive import PATH_PER_BANDWIDTH, UNDERSMOOTHING, density_limits
+from ..theory.bands import tube_multiplier
 from localsmooth.theory.kde import (
     Domain,
     is_gaussian,
     kernel_cdf,
     kernel_noise,
+    kernel_quantile,
     log_density,
     reach,
 )
-from ..theory.nadaraya_watson import Kernel, StandardKernel
+from ..theory.nadaraya_watson import KERNELS, Kernel, StandardKernel
 
 if TYPE_CHECKING:
     from localsmooth.engine.mass import Mass
     from localsmooth.engine.space import Space
 
 # %% auto #0
-__all__ = ['FEW_PAIRS', 'MOST_TURNS', 'KernelDensityModel']
+__all__ = ['FEW_PAIRS', 'MOST_TURNS', 'MOST_IMAGES', 'KernelDensityModel', 'TiltedModel', 'leaning']
 
 # %% ../../nbs/api/density_model.ipynb #b7a257b4
 FEW_PAIRS = 2**19  # Few rows are spared compiling for up to 64 times the pairs.
 MOST_TURNS = 1000
-_MOST_IMAGES = 250
+MOST_IMAGES = 250
+_MOST_KNOTS = 2**15
 
 
 def _space(sample: Sample) -> Space:
@@ -87,12 +92,16 @@ class KernelDensityModel:
         reaches = self.h * reach(self.kernel)
         return [d.images(x, r)[0] for d, x, r in zip(self.domains, queries.T, reaches)]
 
+    @property
+    def image_count(self) -> int:
+        return math.prod(len(images) for images in self._images(self.sample.X[:0]))
+
     def _by_definition(self, queries: Array) -> bool:
-        count = math.prod(len(images) for images in self._images(queries[:0]))
+        count = self.image_count
         limit = FEW_PAIRS * (64 if self.sample.n <= FEW_ROWS else 1)
         # A few queries of many rows, as in a quantile's last steps, still belong to the engine.
         small = self.sample.n * max(len(queries), 64) * count <= limit or not len(queries)
-        many = self.sample.d > 1 and count > _MOST_IMAGES
+        many = self.sample.d > 1 and count > MOST_IMAGES
         return small or many or not isinstance(self.kernel, StandardKernel)
 
     def _admit(self, queries: Array) -> tuple[Array, Any]:
@@ -211,51 +220,160 @@ class KernelDensityModel:
             ends = np.array([domain.low, domain.high])
         result = np.clip(ends, domain.low, domain.high)[(p == 1).astype(int)]
         inner = (p > 0) & (p < 1)
-        result[inner] = self._solve(p[inner], guess[inner], low[inner], high[inner])
+        bracket = guess[inner], low[inner], high[inner]
+        result[inner] = solve_quantiles(self, p[inner], *bracket, self.h[0])
         return result
 
-    def _solve(self, p: Array, x: Array, low: Array, high: Array) -> Array:
-        """Newton's method for cdf(x) = p, which halves the bracket whenever that is no faster."""
-        todo, moved = np.arange(len(p)), high - low
-        while len(todo):
-            here = x[todo]
-            miss = self.cdf(here) - p[todo]
-            low[todo[miss < 0]], high[todo[miss > 0]] = here[miss < 0], here[miss > 0]
-            with np.errstate(all="ignore"):
-                newton = here - miss / self.pdf(here[:, None])
-            good = (newton >= low[todo]) & (newton <= high[todo])
-            good &= np.abs(newton - here) < moved[todo] / 2
-            ahead = np.where(good, newton, (low[todo] + high[todo]) / 2)
-            moved[todo] = np.abs(ahead - here)
-            going = (np.abs(miss) > 1e-13 * p[todo]) & (moved[todo] > 1e-14 * self.h[0])
-            todo = todo[going]
-            x[todo] = ahead[going]
-        return x
+    def _placed(self, rows: Array, noise: Array) -> Array:
+        points = rows + self.h * noise
+        return np.column_stack([domain.fold(x) for domain, x in zip(self.domains, points.T)])
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         sample = self.sample
         rows = rng.choice(
             sample.n, count, p=None if sample.weights is None else sample.w / sample.n
         )
-        points = sample.X[rows] + self.h * kernel_noise(self.kernel, (count, sample.d), rng)
-        return np.column_stack([domain.fold(x) for domain, x in zip(self.domains, points.T)])
+        return self._placed(sample.X[rows], kernel_noise(self.kernel, (count, sample.d), rng))
 
-    def picture(self) -> tuple[list[Array], Array]:
+    def even_draws(self) -> Array:
+        """Draws that are spread more evenly than by chance, whatever the order of the rows."""
+        sample, shares = self.sample, even_shares(self.sample.d + 1)
+        order = np.lexsort(sample.X.T[::-1])
+        total = np.cumsum(sample.w[order])
+        rows = order[np.searchsorted(total, shares[:, 0] * total[-1])]
+        return self._placed(sample.X[rows], kernel_quantile(shares[:, 1:], self.kernel))
+
+    def levels(self, masses: Array) -> Array:
+        return even_level(self, masses)
+
+    def first_two(self) -> Self:
         # A product kernel integrates over the other columns to one.
-        sample = self.sample
-        if sample.d > 2:
-            sample = Sample(sample.X[:, :2], None, sample.weights)
-        model = replace(self, sample=sample, h=self.h[:2], domains=self.domains[:2])
-        grids = []
-        for x, h, domain in zip(sample.X.T, model.h, model.domains):
-            sd = h / (2 * np.sqrt(np.pi) * self.kernel.roughness)  # Of an equally rough Gaussian.
-            low, high = np.array(view_of(x)) + np.array([-1, 1]) * min(
-                3 * sd, h * self.kernel.radius
-            )
-            if domain.periodic:
-                low, high = domain.low, domain.high
-            low, high = max(low, domain.low), min(high, domain.high)
-            count = np.clip(8 * (high - low) / sd, *((512, 8192) if sample.d == 1 else (96, 256)))
-            grids.append(np.linspace(low, high, int(count)))
-        mesh = np.stack(np.meshgrid(*grids, indexing="ij"), axis=-1)
-        return grids, model.pdf(mesh.reshape(-1, sample.d)).reshape(mesh.shape[:-1])
+        sample = Sample(self.sample.X[:, :2], None, self.sample.weights)
+        return replace(self, sample=sample, h=self.h[:2], domains=self.domains[:2])
+
+    @property
+    def sd(self) -> Array:
+        """The bandwidths of an equally rough Gaussian."""
+        return self.h / (2 * np.sqrt(np.pi) * self.kernel.roughness)
+
+    def knots(self) -> Array:
+        (domain,), x, sd = self.domains, self.sample.cached(_ordered)[0], self.sd[0]
+        far = self.h[0] * reach(self.kernel)
+        near = min(far, 8.5 * sd)
+        step = min(sd / 8, min(x[-1] - x[0] + 2 * near, domain.high - domain.low) / 512)
+        if domain.periodic:
+            x = np.concatenate([[domain.low], x, [domain.high]])
+        # Even steps cover each stretch that the bumps reach, and growing ones a kernel's long tail.
+        breaks = np.flatnonzero(np.diff(x) > 2 * near)
+        lows, highs = x[np.append(0, breaks + 1)] - near, x[np.append(breaks, -1)] + near
+        lows, highs = np.maximum(lows, domain.low), np.minimum(highs, domain.high)
+        along = np.cumsum(np.append(0, highs - lows))
+        even = np.linspace(0, along[-1], int(min(along[-1] / step, _MOST_KNOTS)) + 2)
+        stretch = np.searchsorted(along[1:-1], even)
+        tail = np.geomspace(near, far, 1 + int(16 * np.log(far / near)))
+        knots = [lows, highs, lows[stretch] + (even - along[stretch]), x[0] - tail, x[-1] + tail]
+        return np.unique(np.clip(np.concatenate(knots), domain.low, domain.high))
+
+    def side(self, j: int, low: float, high: float) -> Array:
+        domain, sd = self.domains[j], self.sd[j]
+        margin = np.inf if domain.periodic else min(3 * sd, self.h[j] * self.kernel.radius)
+        low, high = max(low - margin, domain.low), min(high + margin, domain.high)
+        return np.linspace(low, high, int(np.clip(8 * (high - low) / sd, 96, 256)))
+
+    def _gaussian(self, factor: float) -> Self:
+        h = np.minimum(factor * self.sd, [1.4 * domain.repeat for domain in self.domains])
+        return replace(self, h=h, kernel=KERNELS["gaussian"])
+
+    def multiplier(self, level: float, simultaneous: bool) -> float:
+        if not simultaneous:
+            return float(ndtri((1 + level) / 2))
+        gaps = np.diff(np.sort(self.sample.X, axis=0), axis=0) / (UNDERSMOOTHING * self.sd)
+        # A gap counts for as far as the bumps on its two sides reach, and so do the two ends.
+        lengths = PATH_PER_BANDWIDTH * (np.minimum(gaps, 4).sum(axis=0) + 4)
+        return tube_multiplier(level, float(np.exp(np.log(lengths).mean())), self.sample.d)
+
+    def limits(self, queries: Array, n: float, z: float) -> tuple[Array, Array]:
+        narrow, wide = self._gaussian(UNDERSMOOTHING), self._gaussian(np.sqrt(2) * UNDERSMOOTHING)
+        roughness, (admitted, inside) = np.zeros(len(queries)), self._admit(queries)
+        roughness[inside] = wide.own_bump(admitted)
+        heights = narrow.pdf(queries), wide.pdf(queries)
+        return density_limits(*heights, roughness, n, self.sample.d, z)
+
+    def widths(self, queries: Array) -> Array:
+        return np.tile(self.h, (len(queries), 1))
+
+    @property
+    def correlation(self) -> Array:
+        return np.eye(self.sample.d)
+
+# %% ../../nbs/api/density_model.ipynb #3d9c8c39
+_MOST_TILTED_IMAGES = 10**4
+
+
+@dataclass(frozen=True, eq=False)
+class TiltedModel(KernelDensityModel):
+    """Gaussian bumps with standard deviations `h` and the correlation matrix `tilt`."""
+
+    tilt: Array
+
+    @property
+    def correlation(self) -> Array:
+        return self.tilt
+
+    @cached_property
+    def _root(self) -> Array:
+        return np.asarray(np.linalg.cholesky(self.tilt), float)
+
+    def _whitened(self, offsets: Array) -> Array:
+        return offsets / self.h @ np.linalg.inv(self._root).T
+
+    @cached_property
+    def _round(self) -> tuple[KernelDensityModel, Array]:
+        """The plain model, and the origin of its axes."""
+        origin, d = np.median(self.sample.X, axis=0), self.sample.d
+        rows = Sample(self._whitened(self.sample.X - origin), None, self.sample.weights)
+        return KernelDensityModel(rows, np.ones(d), self.kernel, (Domain(),) * d), origin
+
+    @property
+    def _log_unit(self) -> float:
+        return float(np.log(self.h * np.diag(self._root)).sum())
+
+    def _at_images(self, evaluate: Callable[[Array], Array], queries: Array) -> Iterator[Array]:
+        for points in self._unfolded(queries) if len(queries) else ():
+            moved = self._whitened(points - self._round[1]).reshape(-1, self.sample.d)
+            yield from evaluate(moved).reshape(len(points), -1)
+
+    def pdf(self, queries: Array) -> Array:
+        result, (queries, inside) = np.zeros(len(queries)), self._admit(queries)
+        result[inside] = sum(self._at_images(self._round[0].pdf, queries))
+        return result * np.exp(-self._log_unit)
+
+    def logpdf(self, queries: Array) -> Array:
+        result, (queries, inside) = np.full(len(queries), -np.inf), self._admit(queries)
+        for logs in self._at_images(self._round[0].logpdf, queries):
+            result[inside] = np.logaddexp(result[inside], logs)
+        return result - self._log_unit
+
+    def own_bump(self, points: Array) -> Array:
+        total = np.zeros(len(points))
+        for images in self._unfolded(points) if len(points) else ():
+            total += self.kernel(self._whitened(images - points)).prod(axis=2).sum(axis=0)
+        return total * np.exp(-self._log_unit)
+
+    def _placed(self, rows: Array, noise: Array) -> Array:
+        return super()._placed(rows, noise @ self._root.T)
+
+    def first_two(self) -> Self:
+        return replace(super().first_two(), tilt=self.tilt[:2, :2])
+
+
+def leaning(model: KernelDensityModel, correlation: Array) -> KernelDensityModel:
+    """A Gaussian model with its bumps tilted to this correlation."""
+    if (correlation == np.eye(len(correlation))).all():
+        return model
+    if model.image_count > _MOST_TILTED_IMAGES:
+        raise ValueError(
+            f"With these bounds or periods each point has over {_MOST_TILTED_IMAGES:,} images, "
+            "too many for a bandwidth matrix: give one bandwidth per column, or fewer bounds."
+        )
+    return TiltedModel(model.sample, model.h, model.kernel, model.domains, correlation)

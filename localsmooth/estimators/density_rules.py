@@ -107,7 +107,7 @@ def oversmoothed(column: Marginal, n: float, d: int = 1) -> float:
 def _improved_roots(column: Marginal, top: float) -> list[float]:
     suggest = partial(improved_sheather_jones, column.pairs.roughness, 1 / column.noise)
     # With many rows a wide pilot already sees narrow peaks, and fine grids cost more.
-    depth = 8 if len(column.values) <= 10**5 else 2
+    depth = 8 if column.distinct <= 10**5 else 2
     roots = _fixed_points(suggest, top / column.scale, column.floor / column.scale, depth)
     return [root * column.scale for root in roots]
 
@@ -140,7 +140,6 @@ def sj_rule(column: Marginal) -> float:
 
 
 RULES: dict[str, Callable[[Marginal], float]] = {
-    "auto": auto_rule,
     "isj": isj_rule,
     "sj": sj_rule,
     "silverman": lambda column: silverman(column.sd, column.iqr, column.n),

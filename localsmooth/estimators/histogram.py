@@ -8,9 +8,9 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from ..columns import Array
-from ..density_plots import view_of
 from .bins import Grid, Occupied, read_bounds, read_grid
 from .blurred_ties import with_sharp_ties
 from .density_base import DensityEstimator, DensityModel
@@ -19,7 +19,8 @@ from .marginal import check_varies
 from .search import Selection
 from ..inputs import Sample, Table, read_choice
 from ..report import as_text
-from ..theory.histogram import bin_heights
+from ..theory.adaptive import highest_first
+from ..theory.histogram import bin_heights, share_limits
 
 # %% auto #0
 __all__ = ['HistogramModel', 'Histogram']
@@ -74,20 +75,35 @@ class HistogramModel:
         cell = rng.choice(len(self.shares), count, p=self.shares)
         return self.lows[cell] + rng.random((count, self.sample.d)) * self.widths[cell]
 
-    def picture(self) -> tuple[list[Array], Array]:
-        sample, inside = self.sample, self.cells.of_rows >= 0
-        X, model = sample.X[inside, :2], self
-        if sample.d > 2:
-            model = HistogramModel(Sample(X, None, sample.w[inside]), Grid(self.grid.axes[:2]))
-        grids = []
-        for axis, x in zip(model.grid.axes, X.T):
-            first, last = axis.locate(np.array(view_of(x)))
-            edges = axis.edges[first : last + 2]
-            if sample.d > 1 and len(edges) > _MOST_DRAWN:
-                edges = np.linspace(edges[0], edges[-1], _MOST_DRAWN)
-            grids.append(edges)
-        mesh = np.stack(np.meshgrid(*((e[:-1] + e[1:]) / 2 for e in grids), indexing="ij"), axis=-1)
-        return grids, model.pdf(mesh.reshape(-1, len(grids))).reshape(mesh.shape[:-1])
+    def knots(self) -> Array:
+        edges, cells = self.grid.axes[0].edges, self.grid.locate(self.lows + self.widths / 2)[:, 0]
+        return edges[np.union1d(cells, cells + 1)]
+
+    def multiplier(self, level: float, simultaneous: bool) -> float:
+        return float(-ndtri((1 - level) / 2 / (len(self.shares) if simultaneous else 1)))
+
+    def limits(self, queries: Array, n: float, z: float) -> tuple[Array, Array]:
+        bins = self.grid.locate(queries)
+        sides = [np.diff(axis.edges)[j] for axis, j in zip(self.grid.axes, bins.T)]
+        volumes = np.where((bins >= 0).all(axis=1), np.prod(sides, axis=0), np.inf)
+        shares = np.append(self.shares, 0)[self.cells.find(*self.grid.keys(queries))]
+        lower, upper = share_limits(shares, n * (1 - self.outside / self.sample.n), z)
+        return lower / volumes, upper / volumes
+
+    def levels(self, masses: Array) -> Array:
+        return np.array([highest_first(np.exp(self.logs[:-1]), self.shares, m)[1] for m in masses])
+
+    def first_two(self) -> HistogramModel:
+        inside = self.sample.take(self.cells.of_rows >= 0)
+        return HistogramModel(
+            Sample(inside.X[:, :2], None, inside.weights), Grid(self.grid.axes[:2])
+        )
+
+    def side(self, j: int, low: float, high: float) -> Array:
+        axis = self.grid.axes[j]
+        first, last = axis.locate(np.array([low, high]))
+        edges = axis.edges[first : last + 2]
+        return edges if len(edges) <= _MOST_DRAWN else np.linspace(edges[0], edges[-1], _MOST_DRAWN)
 
 # %% ../../nbs/api/histogram.ipynb #5e8dd296
 def _within(sample: Sample, limits: Array) -> Sample:
@@ -123,6 +139,8 @@ class Histogram(DensityEstimator):
     >>> ls.Histogram([0, 1, 3]).fit([0.2, 0.5, 0.7, 2]).pdf([0.5, 2, 4])
     array([0.75 , 0.125, 0.   ])
     """
+
+    _steps = True
 
     def __init__(self, bins: Any = "auto", bounds: Any = None) -> None:
         self.bins = bins

@@ -5,20 +5,26 @@
 # %% ../../nbs/api/kde.ipynb #2d321280
 from __future__ import annotations
 
-from typing import Any
+from numbers import Real
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
+from ..columns import Array
 from .bins import read_bounds
 from .blurred_ties import with_sharp_ties
+from .density_auto import automatic_density
 from .density_base import DensityEstimator, DensityModel
 from .density_choice import CHOICES, choose_bandwidth
-from .density_model import KernelDensityModel
+from .density_model import KernelDensityModel, leaning
 from .marginal import check_varies
 from .search import Selection
+from .warped_model import PiledModel, WarpedModel
 from ..inputs import Sample, Table, read_choice
 from ..report import as_text
-from ..theory.kde import Domain
+from ..theory.kde import Domain, is_gaussian
 from ..theory.nadaraya_watson import Kernel, read_kernel
 
 # %% auto #0
@@ -58,63 +64,190 @@ def _read_domains(bounds: Any, period: Any, table: Table) -> tuple[Sample, tuple
     return Sample(np.column_stack(columns), None, sample.weights), tuple(domains)
 
 # %% ../../nbs/api/kde.ipynb #639c6407
+def _read_matrix(value: Any, table: Table, kernel: Kernel) -> tuple[Array, Array]:
+    """A bandwidth matrix, as standard deviations and a correlation matrix."""
+    H, d = np.asarray(value), len(table.columns)
+    if not is_gaussian(kernel):
+        raise ValueError(
+            f"A bandwidth matrix needs the Gaussian kernel, not {kernel.name!r}: "
+            "give one bandwidth per column."
+        )
+    if any(column.is_time for column in table.columns):
+        raise TypeError("A bandwidth matrix has no units for dates: give a duration per column.")
+    if H.shape != (d, d) or H.dtype.kind not in "iuf" or not np.isfinite(H).all():
+        raise ValueError(f"A bandwidth matrix must be {d} × {d}, of finite numbers; got {value!r}.")
+    indefinite = ValueError(
+        "The bandwidth matrix is not positive definite: pass a covariance matrix, "
+        "with positive variances and no column that the others determine."
+    )
+    if (np.diag(H) <= 0).any():
+        raise indefinite
+    h = np.sqrt(np.diag(H), dtype=float)
+    tilt = np.where(np.eye(d), 1, H / np.outer(h, h))
+    if not np.allclose(tilt, tilt.T, rtol=0, atol=1e-6):
+        raise ValueError("The bandwidth matrix is not symmetric: pass a covariance matrix.")
+    if np.linalg.eigvalsh(tilt := (tilt + tilt.T) / 2)[0] <= 1e-14 * d:
+        raise indefinite
+    return h, tilt
+
+
+def _is_matrix(value: Any) -> bool:
+    rows = value if isinstance(value, list | tuple) else ()
+    return any(map(np.ndim, rows)) or getattr(value, "ndim", 0) > 1
+
+
+def _read_adjust(adjust: Any) -> float:
+    if isinstance(adjust, bool) or not isinstance(adjust, Real) or not 0 < float(adjust) < np.inf:
+        raise ValueError(f"adjust must be a positive number, such as 0.5 or 2; got {adjust!r}.")
+    return float(adjust)
+
+
+def _shown_bounds(domains: tuple[Domain, ...], table: Table) -> Any:
+    pairs = [
+        tuple(
+            None if domain.periodic or np.isinf(end) else column.show(np.array([end]))[0]
+            for end in (domain.low, domain.high)
+        )
+        for domain, column in zip(domains, table.columns)
+    ]
+    pairs = [tuple(float(e) if isinstance(e, float) else e for e in pair) for pair in pairs]
+    if all(end is None for pair in pairs for end in pair):
+        return None
+    return pairs[0] if len(pairs) == 1 else pairs
+
+
+def _findings(model: WarpedModel | PiledModel, table: Table) -> dict[str, str]:
+    """The summary's lines on what an automatic fit made of the data."""
+    lines, smooth = {}, model
+    if isinstance(smooth, PiledModel):
+        values = table.columns[0].show(smooth.spikes.sample.X[:, 0])
+        lines["Piles"] = f"{smooth.share:.1%} of the rows, at {as_text(values)}"
+        smooth = smooth.smooth
+    if any(warp.power < 1 for warp in smooth.warps):
+        lines["Width"] = "grows in the tails; the bandwidth below is its median"
+    return lines
+
+# %% ../../nbs/api/kde.ipynb #4a45181a
 class KDE(DensityEstimator):
     """The kernel density estimate: the weighted mean of a bump on each row.
 
     Parameters
     ----------
-    bandwidth : float, duration, one per column, or str, default="auto"
+    bandwidth : float, duration, one per column, matrix, or str, default="auto"
         The h in K((x − xᵢ)/h): the Gaussian's standard deviation, or a compact kernel's
-        half-width. The rules are "auto", "isj" (improved Sheather-Jones), "sj" (R's `bw.SJ`),
-        "silverman" (R's `bw.nrd0`), "scott", "lscv" and "mlcv" (least-squares and likelihood
-        cross-validation). A rule's value is the kernel's standard deviation, as in R.
+        half-width. A d × d matrix is the Gaussian's covariance. "auto" lets the width follow the
+        data, corrects for bias, gives a very common value a spike of its own, and leans with
+        correlated columns. A named rule gives one bandwidth everywhere: "isj" (improved
+        Sheather-Jones), "sj" (R's `bw.SJ`), "silverman" (R's `bw.nrd0`), "scott", "lscv" and
+        "mlcv" (least-squares and likelihood cross-validation). A rule's value is the kernel's
+        standard deviation, as in R.
     kernel : str or Kernel, default="gaussian"
         One of `KERNELS`, or your own. Kernels multiply across columns.
-    bounds : (low, high), or one pair per column, optional
-        Hard limits, at which the bumps are reflected; None leaves an end open. With a `period`
-        they say where the circle is cut for `cdf`, `quantile`, `sample` and `plot`.
+    bounds : (low, high), one pair per column, None or "auto", default="auto"
+        Hard limits, at which the bumps are reflected; None leaves an end open. With the "auto"
+        bandwidth, "auto" finds an edge at 0, 1 or 100 that the sample presses against; with any
+        other it means None. With a `period` they say where the circle is cut for `cdf`,
+        `quantile`, `sample` and `plot`.
     period : float, duration, or one per column, optional
         The length of the circle that a column lives on, such as 24 for hours; None for an
         ordinary column. The circle starts at 0, or at −period/2 for data that lie around zero.
+    adjust : float, default=1
+        Multiplies the bandwidth that would be used.
 
     Attributes
     ----------
     bandwidth_ : float, duration or ndarray of shape (d,)
-        The bandwidth in use, in the data's units.
+        The bandwidth in use, in the data's units. Where it varies, its median over the rows.
+    bandwidth_matrix_ : ndarray of shape (d, d)
+        The covariance of a bump of that bandwidth. Dates count in seconds.
+    bounds_ : (low, high), a list of one pair per column, or None
+        The bounds in use, whether given or found.
 
     Examples
     --------
     >>> ls.KDE(1, "epanechnikov").fit([0, 1, 3]).pdf([0.5, 2.5, 10])
     array([0.375 , 0.1875, 0.    ])
+    >>> ls.KDE().fit(ls.datasets.load_strikes()["duration"]).bounds_
+    (0.0, None)
     """
+
+    adjust: float = 1  # For fits that were pickled before there was such a parameter.
 
     def __init__(
         self,
         bandwidth: Any = "auto",
         kernel: str | Kernel = "gaussian",
-        bounds: Any = None,
+        bounds: Any = "auto",
         period: Any = None,
+        adjust: float = 1,
     ) -> None:
         self.bandwidth = bandwidth
         self.kernel = kernel
         self.bounds = bounds
         self.period = period
+        self.adjust = adjust
 
     def _build(self, table: Table) -> tuple[DensityModel, Selection | None, dict[str, Any]]:
-        kernel = read_kernel(self.kernel)
-        sample, domains = _read_domains(self.bounds, self.period, table)
-        if isinstance(self.bandwidth, str):
-            rule = read_choice(self.bandwidth, "bandwidth", CHOICES)
+        kernel, adjust = read_kernel(self.kernel), _read_adjust(self.adjust)
+        find = isinstance(self.bounds, str) and self.bounds == "auto"
+        sample, domains = _read_domains(None if find else self.bounds, self.period, table)
+        rule = isinstance(self.bandwidth, str) and read_choice(self.bandwidth, "bandwidth", CHOICES)
+        lines = {"Kernel": kernel.name}
+        if not find and self.bounds is not None:
+            lines["Bounds"] = str(self.bounds)
+        if self.period is not None:
+            lines["Period"] = as_text(self.period)
+        if rule:
             check_varies(sample, table.labels, "a bandwidth")
-            found = choose_bandwidth(rule, with_sharp_ties(sample), kernel, domains)
-            h, selection = found.best, found.shown(table.show_widths)
+        model: KernelDensityModel | WarpedModel | PiledModel
+        found: Selection | None
+        if rule == "auto":
+            units = table.columns if find else None
+            model, h, found = automatic_density(sample, domains, units, kernel, adjust)
+            if find and (bounds := _shown_bounds(model.domains, table)):
+                lines["Bounds"] = f"{bounds}, found from the data"
+            lines |= _findings(model, table)
         else:
-            h, selection = table.read_widths(self.bandwidth, "bandwidth"), None
-        lines = {"Kernel": kernel.name} | {
-            label: as_text(value) if label == "Period" else str(value)
-            for label, value in [("Bounds", self.bounds), ("Period", self.period)]
-            if value is not None
-        }
+            found, tilt = None, np.eye(sample.d)
+            if rule:
+                h = (found := choose_bandwidth(rule, with_sharp_ties(sample), kernel, domains)).best
+            elif _is_matrix(self.bandwidth):
+                h, tilt = _read_matrix(self.bandwidth, table, kernel)
+            else:
+                h = table.read_widths(self.bandwidth, "bandwidth")
+            model = leaning(KernelDensityModel.of(sample, h := adjust * h, kernel, domains), tilt)
+        if sample.d == 2 and model.correlation[0, 1]:
+            lines["Correlation of a bump"] = as_text(model.correlation[0, 1])
+        if adjust != 1:
+            lines["Adjusted by"] = as_text(adjust)
         lines["Bandwidth"] = as_text(table.show_widths(h))
-        model = KernelDensityModel.of(sample, h, kernel, domains)
+        selection = found and found.shown(table.show_widths)
         return model, selection, {"bandwidth_": table.show_widths(h), "_settings": lines}
+
+    @property
+    def _kernel_model(self) -> KernelDensityModel | WarpedModel | PiledModel:
+        check_is_fitted(self)
+        return cast(KernelDensityModel | WarpedModel | PiledModel, self._model)
+
+    @property
+    def bounds_(self) -> Any:
+        return _shown_bounds(self._kernel_model.domains, self._table)
+
+    @property
+    def bandwidth_matrix_(self) -> Array:
+        model = self._kernel_model
+        h = self._table.read_widths(self.bandwidth_, "bandwidth")
+        return model.kernel.variance * model.correlation * np.outer(h, h)
+
+    def bandwidth_at(self, X: ArrayLike) -> Any:
+        """The bandwidth near each row of X, as (m,) for one column and else (m, d).
+
+        Examples
+        --------
+        >>> fit = ls.density("duration", data=ls.datasets.load_strikes())
+        >>> near, far = fit.bandwidth_at([10, 200])
+        >>> bool(far > 2 * near)
+        True
+        """
+        queries = self._queries(X)
+        return self._table.show_widths(self._kernel_model.widths(queries))

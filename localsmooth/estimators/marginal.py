@@ -73,7 +73,7 @@ class Marginal:
         self.w = w = None if w is None else w[order]
         self.n: float = len(x) if w is None else w.sum() ** 2 / (w**2).sum()
         self.mass = self._untrimmed = w
-        self.copies, self.trimmed = 1, False
+        self.copies, self.trimmed, self.distinct = 1, False, len(x)
         # 0.1 + 0.2 and 0.3 are one value.
         rounding, runs = 4 * _EPS * np.abs(_quartiles(x, None)).max(), spans(len(x) - 1, 2**16)
         least = in_parallel(lambda run: (x[1:][run] - x[run]).min(), runs)
@@ -85,16 +85,22 @@ class Marginal:
     def _pool(self, starts: Index) -> None:
         counts = np.diff(starts, append=len(self.rows))
         self.values, self.copies = self.rows[starts], int(np.gcd.reduce(counts))
+        self.distinct = len(starts)
         each: Array | float = 1.0
         if self.w is not None:
             each = np.add.reduceat(self.w, starts) / counts
             self.w = np.repeat(each, counts)  # So that the order within a tie does not matter.
+        kept = self._kept(counts, each)
+        self.mass, self.trimmed = kept * each, bool(kept.sum() < 0.99 * counts.sum())
+        self._untrimmed = np.asarray(counts * each, float)
+        self._kept_share = float(kept.sum() / counts.sum())
+
+    def _kept(self, counts: Index, each: Array | float) -> Index:
+        """How many of each value's rows count, given their number and mean weight."""
         common, kept = np.flatnonzero(counts > 3), counts.copy()
         around = np.pad(counts, 4)[common[:, None] + np.delete(np.arange(9), 4)].max(axis=1)
         kept[common] = np.minimum(counts[common], 3 * around)
-        self.mass, self.trimmed = kept * each, bool(kept.sum() < 0.99 * counts.sum())
-        self._untrimmed = counts * each
-        self._kept_share = float(kept.sum() / counts.sum())
+        return kept
 
     @cached_property
     def p(self) -> Array:
@@ -135,12 +141,19 @@ class Marginal:
         return found.astype(np.intp), np.full(_SPOTS, 1 / _SPOTS)
 
     @cached_property
+    def gaps(self) -> Array:
+        """The distance from each of the `spots` to the nearest other value."""
+        spots, x = self.spots[0], self.values
+        gaps = np.abs(x[np.clip(spots + [[-1], [1]], 0, len(x) - 1)] - x[spots])
+        return np.where(gaps > 0, gaps, np.inf).min(axis=0)
+
+    @cached_property
     def step(self) -> float:
-        """The typical distance from a row to the nearest other value."""
-        (spots, shares), x = self.spots, self.values
-        beside = x[np.clip(spots + [[-1], [1]], 0, len(x) - 1)]
-        gaps = np.abs(beside - x[spots])
-        gaps = np.where(gaps > 0, gaps, np.inf).min(axis=0)
+        return self.typical(self.gaps)
+
+    def typical(self, gaps: Array) -> float:
+        """The one of these `gaps` that stands for them all."""
+        spots, shares = self.spots
         order, level = np.argsort(gaps), 0.5
         if self.tied:
             # Rounding need not be even, as after a logarithm. It matters where it is coarsest.

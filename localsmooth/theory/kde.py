@@ -12,7 +12,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 from scipy.interpolate import CubicSpline, PPoly
-from scipy.special import eval_hermitenorm, ndtr
+from scipy.special import eval_hermitenorm, ndtr, ndtri
 
 from ..columns import Array
 from .nadaraya_watson import Kernel, StandardKernel, log_kernel, offsets
@@ -20,7 +20,7 @@ from .nadaraya_watson import Kernel, StandardKernel, log_kernel, offsets
 # %% auto #0
 __all__ = ['MIXTURES', 'Roughness', 'log_bumps', 'best_bandwidth', 'bell', 'NormalMixture', 'scott', 'robust_scale', 'silverman',
            'roughness_term', 'sheather_jones', 'improved_sheather_jones', 'Domain', 'log_density', 'is_gaussian',
-           'reach', 'kernel_cdf', 'kernel_noise']
+           'reach', 'kernel_cdf', 'kernel_quantile', 'kernel_noise']
 
 # %% ../../nbs/lessons/10_kernel_density.ipynb #b80243dc
 def log_bumps(x: Array, X: Array, h: float, kernel: Kernel) -> Array:
@@ -202,11 +202,17 @@ def kernel_cdf(u: Array, kernel: Kernel) -> Array:
     return 0.5 + 0.5 * np.sign(u) * half(np.minimum(np.abs(u), half.x[-1])) / half(half.x[-1])
 
 
+def kernel_quantile(p: Array, kernel: Kernel) -> Array:
+    """The inverse of `kernel_cdf`, closely enough to draw from the kernel."""
+    if is_gaussian(kernel):
+        return ndtri(p)
+    knots = _half_mass(kernel).x
+    u = knots if len(knots) > 2 else np.linspace(0, 1, 2**15)
+    return np.sign(p - 0.5) * np.interp(0.5 + np.abs(p - 0.5), kernel_cdf(u, kernel), u)
+
+
 def kernel_noise(kernel: Kernel, shape: tuple[int, int], rng: np.random.Generator) -> Array:
     """Draws from the density K."""
     if is_gaussian(kernel):
         return rng.standard_normal(shape)
-    knots = _half_mass(kernel).x
-    u = knots if len(knots) > 2 else np.linspace(0, 1, 2**15)
-    share = rng.uniform(-0.5, 0.5, shape)
-    return np.sign(share) * np.interp(0.5 + np.abs(share), kernel_cdf(u, kernel), u)
+    return kernel_quantile(rng.random(shape), kernel)
