@@ -34,7 +34,7 @@ CONTOUR_MASSES = (0.95, 0.75, 0.5, 0.25)
 def _fences(x: Array, least: float = 0) -> tuple[float, float]:
     """The limits beyond which a row is a far outlier, at least this far from the central rows."""
     values = np.unique(x)
-    skip = max(len(values) // 40, len(values) >= 6)
+    skip = max(len(values) // 40, int(len(values) >= 6))
     low, high = values[skip], values[-1 - skip]
     return low - max(high - low, least), high + max(high - low, least)
 

@@ -23,24 +23,24 @@ from localsmooth.estimators.density_choice import (
     widened,
 )
 from .density_model import MOST_IMAGES, KernelDensityModel, leaning
-from .density_rules import auto_rule
+from .density_rules import auto_rule, least_squares_cv
 from .heaps import Heaped
 from .marginal import Marginal
 from .search import Selection
 from .warped_model import PiledModel, WarpedModel
 from ..inputs import Sample
 from localsmooth.theory.adaptive import (
-    WIDENING,
     Warp,
     best_warp,
     flattened,
     left_out_likelihood,
     pressed_bounds,
+    sharpened_bandwidth,
     sharpening,
     spike_width,
 )
 from ..theory.kde import Domain, is_gaussian, kernel_cdf
-from ..theory.nadaraya_watson import Kernel
+from ..theory.nadaraya_watson import KERNELS, Kernel
 from ..workers import in_parallel, spans
 
 # %% auto #0
@@ -99,7 +99,10 @@ class Axis:
     @cached_property
     def h(self) -> float:
         """The kernel's standard deviation on the warped axis."""
-        return WIDENING * auto_rule(self.warped)
+        rule, floor = auto_rule(self.warped), self.warped.floor
+        tried = [max(factor * rule, floor) for factor in (0.5, 0.7, 1, 1.3)]
+        checked = min(tried, key=least_squares_cv(self.warped, KERNELS["gaussian"]))
+        return sharpened_bandwidth(rule, checked, 1 / self.column.noise)
 
     @property
     def median_width(self) -> float:

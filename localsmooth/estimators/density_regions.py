@@ -78,15 +78,19 @@ def _intervals(knots: Array, taken: Array) -> Array:
     return np.column_stack([lows[np.append(True, apart)], highs[np.append(apart, True)]])
 
 # %% ../../nbs/api/density_regions.ipynb #fff9e5cf
+def _areas(knots: Array, heights: Array) -> Array:
+    return np.diff(knots) * (heights[:-1] + heights[1:]) / 2
+
+
 def outline(model: Curve) -> tuple[Array, Array, Array]:
     """The knots, the cdf at them, and heights at them or, if there is one fewer, between them."""
     knots = model.knots()
     below, heights = model.cdf(knots), model.pdf(knots[:, None])
     masses = np.maximum(np.diff(below), 0)
     # Across a long enough gap, even a rounding error in the height has area.
-    heights[np.append(masses < 1e-12, False) | np.append(False, masses < 1e-12)] = 0
-    drawn = np.diff(knots) * (heights[:-1] + heights[1:]) / 2
-    fair = np.abs(drawn - masses).sum() < 0.008
+    gaps = (masses < 1e-12) & (_areas(knots, heights) > 1e-6)
+    heights[np.append(gaps, False) | np.append(False, gaps)] = 0
+    fair = np.abs(_areas(knots, heights) - masses).sum() < 0.008
     return knots, below, heights if fair else masses / np.diff(knots)
 
 # %% ../../nbs/api/density_regions.ipynb #729c3a93

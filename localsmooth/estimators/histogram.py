@@ -124,6 +124,7 @@ class Histogram(DensityEstimator):
     bins : int, edges, one of those per column, or str, default="auto"
         "auto" is a plug-in width, and "lscv" is least-squares cross-validation. Both put the
         edges between the values of rounded data, and keep their width beside a far outlier.
+        On one column, "auto" gives a very common value a narrow bin of its own.
     bounds : (low, high), or one pair per column, optional
         Where the bins start and end; None is the end of the data.
 

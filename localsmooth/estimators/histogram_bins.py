@@ -19,7 +19,8 @@ from localsmooth.estimators.density_choice import (
     row_noise,
 )
 from .density_rules import auto_rule
-from .marginal import Marginal, marginals
+from .heaps import Heaped
+from .marginal import Marginal
 from .search import Options, Score, Selection, minimise, sweep_columns
 from ..inputs import Sample
 from ..polynomials import TIE
@@ -55,7 +56,9 @@ class Binning:
             return count, self.low, self.high
         count, low = -(-self.most // steps), self.low
         if self.column.domain.low == -np.inf:
-            low -= ((count * steps - self.most) // 2 + 0.5) * self.step
+            # The spare steps go to the thinner end, where they take the least mass beyond the data.
+            tilt = self.column.p @ (self.column.values - self.low) / (self.high - self.low)
+            low -= ((count * steps - self.most) * (tilt > 0.5 + 1e-9) + 0.5) * self.step
         return count, low, low + count * steps * self.step
 
     def allowed(self, counts: Array) -> Array:
@@ -82,6 +85,21 @@ class Binning:
         edges = np.unique(np.append(inner, [low, high]))
         error = np.minimum(TIE * (np.abs(edges) + abs(end)), width / 1024)
         return Axis.of_edges(edges, self.eps, error)
+
+    def with_piles_apart(self, count: float) -> Axis:
+        """`axis`, with a bin for each pile that reaches half way to the nearest other value."""
+        axis, width, x = self.axis(count), self.width(count), self.column.values
+        edges, gaps = axis.edges, np.diff(x, prepend=-np.inf, append=np.inf)
+        for pile in self.column.piles if isinstance(self.column, Heaped) else ():
+            half = max(gaps[pile : pile + 2].min() / 2, width / 32)
+            if half < 0.4 * width:
+                own = np.clip(x[pile] + [-half, half], edges[0], edges[-1])
+                apart = np.abs(edges - x[pile]) > 1.5 * half  # Leaves no sliver beside it.
+                own = np.where(apart[[0, -1]], own, edges[[0, -1]])
+                edges = np.union1d(edges[apart], own)
+        if edges is axis.edges:
+            return axis
+        return Axis.of_edges(edges, self.eps, np.minimum(TIE * np.abs(edges).max(), width / 1024))
 
     def plug_in(self, d: int) -> float:
         """The count whose width minimises the asymptotic risk."""
@@ -138,7 +156,9 @@ def choose_bins(
 ) -> tuple[Grid, Selection]:
     """The grid that a rule picks for a sample that lies within `limits`, (d, 2)."""
     domains = tuple(Domain(low, high) for low, high in limits.tolist())
-    columns = [Binning(*each) for each in zip(marginals(sample, domains), precisions)]
+    reading = Heaped if rule == "auto" else Marginal
+    each = zip(sample.X.T, domains, precisions)
+    columns = [Binning(reading(x, sample.weights, domain), eps) for x, domain, eps in each]
     start, d = np.array([column.plug_in(sample.d) for column in columns]), sample.d
     if rule == "lscv":
         found = _cross_validate(sample, columns, start)
@@ -150,7 +170,8 @@ def choose_bins(
         variance = min(c.column.noise for c in columns) * np.prod(start / spans)
         risks = variance * (((start / counts) ** 2).sum(axis=1) / 2 + (counts / start).prod(axis=1))
         found = Selection(counts, risks, counts[risks.argmin()])
-    grid = Grid(tuple(column.axis(m) for column, m in zip(columns, found.best)))
+    cut = Binning.with_piles_apart if d == 1 else Binning.axis
+    grid = Grid(tuple(cut(column, m) for column, m in zip(columns, found.best)))
     if found.candidates.max() < 2**53:
         found = found.shown(lambda counts: counts.astype(np.int64))
     return grid, replace(found, parameter="bins", criterion=name_of(rule))

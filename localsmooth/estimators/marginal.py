@@ -91,8 +91,11 @@ class Marginal:
             each = np.add.reduceat(self.w, starts) / counts
             self.w = np.repeat(each, counts)  # So that the order within a tie does not matter.
         kept = self._kept(counts, each)
-        self.mass, self.trimmed = kept * each, bool(kept.sum() < 0.99 * counts.sum())
-        self._untrimmed = np.asarray(counts * each, float)
+        self.mass, self.trimmed = (
+            np.asarray(kept * each, float),
+            bool(kept.sum() < 0.99 * counts.sum()),
+        )
+        self._untrimmed = counts * each
         self._kept_share = float(kept.sum() / counts.sum())
 
     def _kept(self, counts: Index, each: Array | float) -> Index:

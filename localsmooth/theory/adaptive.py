@@ -17,8 +17,8 @@ from ..columns import Array, Index
 from .kde import Domain
 
 # %% auto #0
-__all__ = ['PRICE', 'WIDENING', 'UNDERSMOOTHING', 'PATH_PER_BANDWIDTH', 'compress', 'expand', 'compression', 'Bend', 'Warp',
-           'spread', 'normality', 'best_warp', 'log_slope', 'flattened', 'pressed_bounds', 'sharpening',
+__all__ = ['PRICE', 'UNDERSMOOTHING', 'PATH_PER_BANDWIDTH', 'compress', 'expand', 'compression', 'Bend', 'Warp', 'spread',
+           'normality', 'best_warp', 'log_slope', 'flattened', 'pressed_bounds', 'sharpening', 'sharpened_bandwidth',
            'rounding_gaps', 'piled', 'spike_width', 'left_out_likelihood', 'highest_first', 'density_limits']
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #8bbbca7a
@@ -170,7 +170,9 @@ def sharpening(t: Array, p: Array, h: float, domain: Domain) -> Array:
     return h / 2 * moment / np.maximum(total, 1e-300)
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #ec514671
-WIDENING = 1.15
+def sharpened_bandwidth(plug_in: float, cross_validated: float, n: float) -> float:
+    widening = min(1.15 * max(n / 300, 1) ** (4 / 45), 1.5)
+    return widening * plug_in ** (2 / 3) * cross_validated ** (1 / 3)
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #adde182f
 def rounding_gaps(x: Array, counts: Index, spots: Index) -> Array:
