@@ -22,6 +22,27 @@ def error(X, queries, result):
     return relative_error(values[spots], exact, peak)
 
 
+def automatic_error(x, queries, result):
+    """The default is judged by a direct sum over its own bumps, and the peers as by `error`."""
+    fit = ls.density(x)
+    if result[0] != fit.bandwidth_:
+        return error(x, queries, result)
+    spots = np.append(spot_checks(len(queries), 20), result[1:].argmax())
+    exact = direct_sum(fit, np.append(queries[spots], np.median(x)))
+    return relative_error(result[1:][spots], exact[:-1], exact.max())
+
+
+def direct_sum(fit, points):
+    """An automatic Gaussian estimate of one column with no piles, from its warp and centres."""
+    model = fit._model
+    (warp,), (domain,), body = model.warps, model.domains, model.body
+    within = np.clip(points, domain.low, domain.high)
+    images = body.domains[0].images(warp(within), 9 * body.h[0])[0]
+    centres, w = body.sample.X[:, 0], body.sample.w
+    sums = [sum(w @ bell(centres - t, body.h[0]) for t in each) for each in images.T]
+    return np.array(sums) / w.sum() / warp.width(within) * (within == points)
+
+
 def wide_grid(x, size):
     """A grid that reaches past the data, as KDEpy requires."""
     margin = np.ptp(x) / 8
@@ -45,9 +66,9 @@ def scipy_kde(x, h):
     return np.append(h, stats.gaussian_kde(x, h / x.std(ddof=1))(x))
 
 
-def compare(run, job, x, queries, peers, **given):
+def compare(run, job, x, queries, peers, judge=error, **given):
     call = partial(ours, x, queries, **given)
-    run.compare(f"{job}, n = {len(x):,}", call, peers, partial(error, x, queries))
+    run.compare(f"{job}, n = {len(x):,}", call, peers, partial(judge, x, queries))
 
 
 def usual_bandwidth(x):
@@ -62,7 +83,7 @@ def row_i(run):
         Peer("R bw.SJ + density", R(code, x=x, ends=queries[[0, -1]]), goal=2),
         Peer("KDEpy ISJ", partial(kdepy, x, queries, "ISJ"), goal=2),
     ]
-    compare(run, "Density, automatic bandwidth, 1,024 points", x, queries, peers)
+    compare(run, "Density, automatic bandwidth, 1,024 points", x, queries, peers, automatic_error)
 
 
 def row_j(run):

@@ -84,10 +84,10 @@ class Outline(NamedTuple):
     def top(self) -> float:
         """The greatest height in view."""
         across, up = self.path(self.heights if self.band is None else self.band[1])
-        kept_up = np.quantile(
-            np.interp(np.linspace(self.view[0], self.view[1], 1000), across, up), 0.98
-        )
-        return float(min(up.max(), 2.5 * kept_up or np.inf))
+        even = np.searchsorted(across[:-1], np.linspace(self.view[0], self.view[1], 1000))
+        kept_up = np.quantile(up[even], 0.98)
+        # If that height holds next to no mass, the spikes are all that there is to see.
+        return float(min(up.max(), 2.5 * kept_up if kept_up * np.ptp(self.view) > 0.01 else np.inf))
 
 
 class Scale:
@@ -134,7 +134,7 @@ def draw_curve(ax: Axes | None, column: Column, label: str, x: Array, curve: Out
         lower, upper = (scale.line(curve, limit)[1] for limit in curve.band)
         shade = ax.fill_between(across, lower, upper, color=COLORS["band"], alpha=0.4, linewidth=0)
         shade.set_label(curve.band_label)
-        ax.legend(frameon=False, fontsize=9, loc="upper right")
+        ax.legend(frameon=False, fontsize=9)
     (line,) = ax.plot(across, up, color=COLORS["fit"], linewidth=1.8)
     line.sticky_edges.y.append(0)
     draw_rug(ax, scale.place(x[scale.shown]))

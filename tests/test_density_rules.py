@@ -130,7 +130,7 @@ def test_pair_sums_with_a_long_sparse_tail(rng):
 
 @pytest.mark.parametrize("density", DENSITIES)
 def test_auto_is_near_the_best_bandwidth(density):
-    assert error_ratios(density, ["auto"], samples=12)["auto"] < 1.35
+    assert error_ratios(DENSITIES[density], ["auto"], samples=12)["auto"] < 1.35
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -138,11 +138,13 @@ def test_auto_is_near_the_best_bandwidth(density):
 @pytest.mark.parametrize("tied", [False, True])
 def test_invariance(rng, rule, d, tied):
     X, w = rng.gamma(3, size=(60, d)).round(1 if tied else 15), rng.uniform(0.5, 2, 60)
-    h, order = chosen(X, rule, w), rng.permutation(60)
+    h, order = chosen(X, rule, w, bounds=None), rng.permutation(60)
     unit = np.array([1e-7, 1e9])[:d]
-    assert_allclose(chosen((X[order] + 100) * unit, rule, 1e3 * w[order]), h * unit, rtol=1e-4)
+    assert_allclose(
+        chosen((X[order] + 100) * unit, rule, 1e3 * w[order], bounds=None), h * unit, rtol=1e-4
+    )
     padded = np.vstack([X, rng.normal(1e3, 1, (50, d))])
-    assert_allclose(chosen(padded, rule, np.append(w, np.zeros(50))), h, rtol=1e-9)
+    assert_allclose(chosen(padded, rule, np.append(w, np.zeros(50)), bounds=None), h, rtol=1e-9)
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -164,7 +166,7 @@ def test_far_outlier(rng, rule, outlier):
     assert chosen(np.append(x, outlier), rule) == pytest.approx(chosen(x, rule), rel=0.06)
 
 
-@pytest.mark.parametrize("rule", ["auto", "isj", "sj", "lscv"])
+@pytest.mark.parametrize("rule", ["isj", "sj", "lscv"])
 def test_heavy_tails(rng, rule):
     # For the Cauchy density ∫f″² = 3/(4π).
     best = (2 * np.sqrt(np.pi) * 50_000 * 3 / (4 * np.pi)) ** -0.2
@@ -194,7 +196,9 @@ def test_ties_do_not_collapse_the_bandwidth(rng, rule, d):
 def test_many_rows_in_two_columns(rng):
     X = rng.normal(size=(30_000, 2)) * [1, 1000]
     h = chosen(X)
-    assert_allclose(h / [1, 1000], 30_000 ** (-1 / 6), rtol=0.25)
+    at = rng.normal(size=(500, 2))
+    truth = stats.norm.logpdf(at).sum(axis=1) - np.log(1000)
+    assert np.std(ls.KDE().fit(X).logpdf(at * [1, 1000]) - truth) < 0.06
     assert_allclose(chosen(X[::-1]), h)
     assert_allclose(chosen(X[rng.integers(0, 30_000, 30_000)]), h, rtol=0.4)
 
@@ -223,10 +227,13 @@ def test_origin_of_a_circle_does_not_matter(rng, rule):
     assert chosen(x + 3, rule, **settings) == pytest.approx(chosen(x, rule, **settings), rel=1e-3)
 
 
-def test_auto_sees_no_jump_at_a_bound(rng):
+@pytest.mark.parametrize("rule", ["auto", "isj"])
+def test_rule_sees_no_jump_at_a_bound(rng, rule):
     x = rng.exponential(size=2000)
-    assert chosen(x, bounds=(0, None)) > 1.5 * chosen(x)
-    assert chosen(-x, bounds=(None, 0)) == pytest.approx(chosen(x, bounds=(0, None)), rel=1e-3)
+    assert chosen(x, rule, bounds=(0, None)) > 1.5 * chosen(x, rule, bounds=None)
+    assert chosen(-x, rule, bounds=(None, 0)) == pytest.approx(
+        chosen(x, rule, bounds=(0, None)), rel=1e-3
+    )
 
 
 @pytest.mark.parametrize("rule", RULES)

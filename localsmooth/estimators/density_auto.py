@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,13 +23,14 @@ from localsmooth.estimators.density_choice import (
     widened,
 )
 from .density_model import MOST_IMAGES, KernelDensityModel, leaning
-from .density_rules import auto_rule, least_squares_cv
+from .density_rules import auto_rule, least_squares_cv, oversmoothed
 from .heaps import Heaped
 from .marginal import Marginal
 from .search import Selection
 from .warped_model import PiledModel, WarpedModel
 from ..inputs import Sample
 from localsmooth.theory.adaptive import (
+    SPIKE,
     Warp,
     best_warp,
     flattened,
@@ -37,7 +38,7 @@ from localsmooth.theory.adaptive import (
     pressed_bounds,
     sharpened_bandwidth,
     sharpening,
-    spike_width,
+    tamed,
 )
 from ..theory.kde import Domain, is_gaussian, kernel_cdf
 from ..theory.nadaraya_watson import KERNELS, Kernel
@@ -105,6 +106,11 @@ class Axis:
         return sharpened_bandwidth(rule, checked, 1 / self.column.noise)
 
     @property
+    def widest(self) -> float:
+        """A bandwidth that `h` cannot exceed."""
+        return 2 * oversmoothed(self.warped, 1 / self.column.noise)
+
+    @cached_property
     def median_width(self) -> float:
         widths = self.warp.width(self.x)
         order = np.argsort(widths)
@@ -117,15 +123,15 @@ class Axis:
         return self.t + sharpening(domain.fold(self.t), self.p, h, domain)
 
     def spike(self, h: float) -> float:
-        x, piles = self.column.values, self.column.piles
-        gaps = np.diff(x, prepend=-np.inf, append=np.inf)
-        return spike_width(np.minimum(gaps[piles], gaps[piles + 1]), h * self.warp.width(x[piles]))
+        return SPIKE * h * self.median_width
 
     def within(self, domain: Domain) -> Axis:
         """The same column between these bounds, with the warp bent at each."""
         warp, column = self.warp, self.column
-        for end in () if domain.periodic else filter(np.isfinite, (domain.low, domain.high)):
-            warp = flattened(warp, end, self.x, self.p, 1 / column.noise, column.step)
+        ends = [] if domain.periodic else [e for e in (domain.low, domain.high) if np.isfinite(e)]
+        # The nearer bound goes first, so that a mirror changes nothing.
+        for end in sorted(ends, key=lambda end: abs(end - self.p @ self.x)):
+            warp = flattened(warp, end, self.x, self.p, 1 / column.noise, column.resolution)
         return self if domain == self.domain else replace(self, warp=warp, domain=domain)
 
 # %% ../../nbs/api/density_auto.ipynb #d6620d8f
@@ -133,24 +139,29 @@ def _found_bounds(axis: Axis, kernel: Kernel) -> Domain:
     column, sd = axis.column, np.sqrt(kernel.variance)
     if column.rows[0] < 0 < column.rows[-1]:
         return Domain()
-    centres, shares = axis.centres(axis.h), column.pile_shares
 
-    def cdf(x: float) -> float:
-        below = kernel_cdf((axis.warp(np.array([x])) - centres) / (axis.h / sd), kernel) @ axis.p
-        if not len(shares):
+    def cdf(h: float, x: float) -> float:
+        below = kernel_cdf((axis.warp(np.array([x])) - axis.t) / (h / sd), kernel) @ axis.p
+        if not len(shares := column.pile_shares):
             return float(below)
-        spikes = kernel_cdf((x - column.values[column.piles]) / (axis.spike(axis.h) / sd), kernel)
+        spikes = kernel_cdf((x - column.values[column.piles]) / (axis.spike(h) / sd), kernel)
         return float((1 - shares.sum()) * below + spikes @ shares)
 
-    return pressed_bounds(cdf, column.rows[0], column.rows[-1], column.n / column.copies)
+    def pressed(h: float) -> Domain:
+        n = column.n / column.copies
+        return pressed_bounds(partial(cdf, h), column.rows[0], column.rows[-1], n)
+
+    # Wider bumps press harder. Where the narrowest and the widest agree, no search is needed.
+    least, most = pressed(axis.warped.floor), pressed(axis.widest)
+    return least if least == most else pressed(axis.h)
 
 
 def _axis(column: Heaped, domain: Domain, units: Column | None, kernel: Kernel) -> Axis:
     """With `units`, the bounds are to be found."""
-    x, p = blocks(column.values, column.mass, max(4096, int(8 * np.sqrt(len(column.rows)))))
+    x, p = blocks(column.values, column.mass, max(2048, int(4 * np.sqrt(len(column.rows)))))
     if domain.periodic:
         return Axis(column, x, p, Warp(), domain)
-    axis = Axis(column, x, p, best_warp(*blocks(x, p, 256), column.step), Domain())
+    axis = Axis(column, x, p, best_warp(*blocks(x, p, 256), column.resolution), Domain())
     # Dates have no zero, and nothing is special about a duration of 1 or 100 seconds.
     if units and units.kind in ("numbers", "durations") and not units.origin:
         domain = _found_bounds(axis, kernel)
@@ -171,17 +182,26 @@ def _weighted(x: Array, mass: Array | None) -> Sample:
     return Sample(x[:, None], None, None if mass is None else mass / mass.mean())
 
 
-def _one_column(sample: Sample, axis: Axis, kernel: Kernel, adjust: float) -> Automatic:
-    column, h, sd = axis.column, adjust * axis.h, np.sqrt(kernel.variance)
-    x, moved, centres = column.values, axis.centres(h), np.empty(len(column.values))
+def _all_centres(axis: Axis, h: float) -> Array:
+    """A centre for each value. Without piles the values are done with, and lend their memory."""
+    x, moved, domain = axis.column.values, axis.centres(h), axis.warped_domain
+    if axis.x is x:
+        return domain.fold(moved)
+    centres = np.empty_like(x) if len(axis.column.piles) else x
 
     def place(run: slice) -> None:
         centres[run] = np.interp(x[run], axis.x, moved)
 
-    in_parallel(place, spans(len(x), 2**16))
-    domain, domains = axis.warped_domain, (axis.domain,)
-    if moved.min() < domain.low or moved.max() >= domain.high:
-        centres = domain.fold(centres)
+    in_parallel(place, spans(len(x), 2**15))
+    return (
+        centres if domain.low <= moved.min() <= moved.max() < domain.high else domain.fold(centres)
+    )
+
+
+def _one_column(sample: Sample, axis: Axis, kernel: Kernel, adjust: float) -> Automatic:
+    column, h, sd = axis.column, adjust * axis.h, np.sqrt(kernel.variance)
+    x, domain, domains = column.values, axis.warped_domain, (axis.domain,)
+    centres = _all_centres(axis, h)
     body = KernelDensityModel.of(
         _weighted(centres, column.mass), np.array([h / sd]), kernel, (domain,)
     )
@@ -204,13 +224,14 @@ _TRIAL_ROWS = 1000
 
 
 class Bumps(NamedTuple):
-    """A covariance, and the factor by which the rows are drawn towards their mean."""
+    """A covariance, and the factor by which the rows are drawn towards their `mean`."""
 
     H: Array
     shrink: float = 1.0
+    mean: Array | float = 0.0
 
-    def centres(self, T: Array, p: Array) -> Array:
-        return T if self.shrink == 1 else p @ T + self.shrink * (T - p @ T)
+    def centres(self, T: Array) -> Array:
+        return self.mean + self.shrink * (T - self.mean)
 
 
 def _trial_rows(ordered: Sample, noise: float) -> tuple[Array, Array, float]:
@@ -235,20 +256,26 @@ def _families(
     heaped = [c.trimmed or c.noise > 3 * noise for c in columns]
     floor = np.diag([a.h if heap else a.warped.floor for a, heap in zip(axes, heaped)]) ** 2
     upright = np.diag([widened(a.h, 1 / c.noise, d) for a, c in zip(axes, columns)]) ** 2
+    families: list[Callable[[float], Bumps]] = [
+        lambda factor: Bumps(np.maximum(factor**2 * upright, floor))
+    ]
     if not lean:
-        return [lambda factor: Bumps(factor**2 * upright + floor)]
-    straight = np.array([not axis.domain.periodic for axis in axes])
-    gaps, rate = T - p @ T, noise ** (2 / (d + 4))
-    covariance = (gaps.T * p) @ gaps * np.outer(straight, straight)
+        return families
+    straight, rate = np.array([not a.domain.periodic for a in axes]), noise ** (2 / (d + 4))
+    T = np.clip(T, *np.transpose([tamed(a.t, a.p)[[0, -1]] for a in axes]))
+    mean = p @ T
+    covariance = ((T - mean).T * p) @ (T - mean) * np.outer(straight, straight)
     # Few rows, or a column that repeats another, would leave a direction with no width.
     doubt = np.clip((d * noise) ** 2, 1e-8, 1)
     shape = rate * ((1 - doubt) * covariance + doubt * np.diag(np.diag(covariance)))
     shape += upright * ~straight
     free = all(axis.domain == Domain() for axis in axes)
-    return [
-        lambda factor: Bumps(factor**2 * upright + floor),
-        lambda factor: Bumps(factor**2 * shape + floor, (1 + free * factor**2 * rate) ** -0.5),
-    ]
+
+    def tilted(factor: float) -> Bumps:
+        H = factor**2 * shape + floor
+        return Bumps(H, (1 + factor**2 * rate) ** -0.5, mean) if free else Bumps(H)
+
+    return [*families, tilted]
 
 
 def _descend(loss: Callable[[float], float]) -> dict[float, float]:
@@ -283,7 +310,7 @@ def _several_columns(sample: Sample, axes: list[Axis], kernel: Kernel, adjust: f
 
         def loss(factor: float, family: Callable[[float], Bumps] = family) -> float:
             bumps = family(widen * factor)
-            centres = bumps.centres(trial, shares)
+            centres = bumps.centres(trial)
             return -left_out_likelihood(trial, centres, shares, leaving, bumps.H, domains)
 
         tried += [(value, family, factor) for factor, value in _descend(loss).items()]
@@ -291,7 +318,7 @@ def _several_columns(sample: Sample, axes: list[Axis], kernel: Kernel, adjust: f
     scores = np.array([value for value, *_ in tried])
     best = int(np.argmax(scores <= scores.min() + 1e-9))
     _, family, factor = tried[best]
-    H, centres = adjust**2 * family(factor).H, family(adjust * factor).centres(T, p)
+    H, centres = adjust**2 * family(factor).H, family(adjust * factor).centres(T)
     h = np.sqrt(np.diag(H))
     tilt = np.where(np.eye(sample.d), 1, H / np.outer(h, h))
     pooled = Sample(centres, None, None if np.ptp(p) == 0 else p * len(p))

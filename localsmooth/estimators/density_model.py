@@ -124,6 +124,17 @@ class KernelDensityModel:
 
         return in_blocks(block, len(queries), width)
 
+    def _defined_heights(self, queries: Array) -> Array:
+        if self.sample.d > 1 or self.image_count == 1:
+            return np.exp(self._define(queries))
+        # Most images lie beyond every bump's reach, and can be spared the sum.
+        (images,), x = self._images(queries), self.sample.X
+        beyond = np.abs(images - np.clip(images, x.min(), x.max())) / self.h[0]
+        near = (beyond <= 1.01 * reach(self.kernel)) | (images == queries.T)
+        heights = np.zeros(images.shape)
+        heights[near] = np.exp(replace(self, domains=(Domain(),))._define(images[near][:, None]))
+        return heights.sum(axis=0)
+
     def _unfolded(self, queries: Array) -> Iterator[Array]:
         """Each combination of the columns' images, a batch at a time, as (images, m, d)."""
         combinations = list(product(*self._images(queries)))
@@ -161,7 +172,7 @@ class KernelDensityModel:
         result = np.zeros(len(queries))
         queries, inside = self._admit(queries)
         if self._by_definition(queries):
-            result[inside] = np.exp(self._define(queries))
+            result[inside] = self._defined_heights(queries)
             return result
         result[inside] = np.maximum(self._total(queries), 0) * np.exp(-self._log_volume)
         return result

@@ -73,7 +73,8 @@ def _intervals(knots: Array, taken: Array) -> Array:
             lows[i] += spare
         else:
             highs[i] -= spare
-    lows, highs = lows[taken > 0], highs[taken > 0]
+    kept = (taken > 1e-9) & (highs > lows) | (taken == taken.max())
+    lows, highs = lows[kept], highs[kept]
     apart = lows[1:] > highs[:-1]
     return np.column_stack([lows[np.append(True, apart)], highs[np.append(apart, True)]])
 

@@ -40,3 +40,9 @@ class Heaped(Marginal):
         if not self.tied:
             return super().gaps
         return rounding_gaps(self.values, self.counts, self.spots[0])
+
+    @cached_property
+    def resolution(self) -> float:
+        """The finest scale that means anything: the step, or where ties are rare far less."""
+        rounded = self.distinct < 0.9 * len(self.rows) / self.copies
+        return self.step if rounded else max(self.gaps.min(), 1e-12 * self.step)

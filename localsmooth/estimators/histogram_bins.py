@@ -57,8 +57,8 @@ class Binning:
         count, low = -(-self.most // steps), self.low
         if self.column.domain.low == -np.inf:
             # The spare steps go to the thinner end, where they take the least mass beyond the data.
-            tilt = self.column.p @ (self.column.values - self.low) / (self.high - self.low)
-            low -= ((count * steps - self.most) * (tilt > 0.5 + 1e-9) + 0.5) * self.step
+            middle = self.column.p @ (self.column.values - self.low) / (self.high - self.low)
+            low -= ((count * steps - self.most) * (middle > 0.5 + 1e-9) + 0.5) * self.step
         return count, low, low + count * steps * self.step
 
     def allowed(self, counts: Array) -> Array:

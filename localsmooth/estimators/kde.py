@@ -66,7 +66,8 @@ def _read_domains(bounds: Any, period: Any, table: Table) -> tuple[Sample, tuple
 # %% ../../nbs/api/kde.ipynb #639c6407
 def _read_matrix(value: Any, table: Table, kernel: Kernel) -> tuple[Array, Array]:
     """A bandwidth matrix, as standard deviations and a correlation matrix."""
-    H, d = np.asarray(value), len(table.columns)
+    d = len(table.columns)
+    H = np.asarray(value if all(np.shape(row) == (d,) for row in np.asarray(value, object)) else [])
     if not is_gaussian(kernel):
         raise ValueError(
             f"A bandwidth matrix needs the Gaussian kernel, not {kernel.name!r}: "
@@ -205,7 +206,7 @@ class KDE(DensityEstimator):
             units = table.columns if find else None
             model, h, found = automatic_density(sample, domains, units, kernel, adjust)
             if find and (bounds := _shown_bounds(model.domains, table)):
-                lines["Bounds"] = f"{bounds}, found from the data"
+                lines["Bounds"] = str(bounds).replace(".0", "") + ", found from the data"
             lines |= _findings(model, table)
         else:
             found, tilt = None, np.eye(sample.d)

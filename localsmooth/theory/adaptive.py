@@ -17,9 +17,10 @@ from ..columns import Array, Index
 from .kde import Domain
 
 # %% auto #0
-__all__ = ['PRICE', 'UNDERSMOOTHING', 'PATH_PER_BANDWIDTH', 'compress', 'expand', 'compression', 'Bend', 'Warp', 'spread',
-           'normality', 'best_warp', 'log_slope', 'flattened', 'pressed_bounds', 'sharpening', 'sharpened_bandwidth',
-           'rounding_gaps', 'piled', 'spike_width', 'left_out_likelihood', 'highest_first', 'density_limits']
+__all__ = ['PRICE', 'SPIKE', 'UNDERSMOOTHING', 'PATH_PER_BANDWIDTH', 'compress', 'expand', 'compression', 'Bend', 'Warp',
+           'spread', 'normality', 'tamed', 'log_spacing', 'best_warp', 'log_slope', 'flattened', 'pressed_bounds',
+           'sharpening', 'sharpened_bandwidth', 'rounding_gaps', 'piled', 'left_out_likelihood', 'highest_first',
+           'density_limits']
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #8bbbca7a
 def compress(u: Array, power: float) -> Array:
@@ -97,23 +98,41 @@ def spread(values: Array, p: Array) -> Array:
     return np.sqrt((values - (values @ p)[..., None]) ** 2 @ p)
 
 
-def normality(x: Array, p: Array, centres: Array, scales: Array, power: float) -> Array:
-    """The penalised log likelihood of the warp at each centre and scale."""
+def normality(
+    x: Array, p: Array, centres: Array, scales: Array, power: float, spacing: Array
+) -> Array:
+    """The penalised log likelihood of the warp at each centre and scale; −∞ if it is ruled out."""
     u = (x - centres[:, None]) / scales[:, None]
     log_w = np.log(scales[:, None] * compression(u, power))
     with np.errstate(over="ignore", divide="ignore"):
-        return -np.log(spread(compress(u, power), p)) - log_w @ p - PRICE * spread(log_w, p)
+        scores = -np.log(spread(compress(u, power), p)) - log_w @ p - PRICE * spread(log_w, p)
+    return np.where(spread(spacing - log_w, p) <= spread(spacing, p) + 1e-9, scores, -np.inf)
+
+# %% ../../nbs/lessons/15_real_densities.ipynb #cf60e917
+def tamed(x: Array, p: Array) -> Array:
+    """Sorted values, with the wild ones drawn in."""
+    if len(x) < 6:
+        return x
+    low, high = np.interp([0.01, 0.99], np.cumsum(p) - p / 2, x).clip(x[1], x[-2])
+    return np.clip(x, low - (high - low), high + (high - low)) if low < high else x
+
+
+def log_spacing(x: Array, p: Array, step: float) -> Array:
+    shares = np.cumsum(p) - p / 2
+    sides = np.interp(shares + [[-0.05], [0.05]], shares, x, left=-np.inf, right=np.inf)
+    return np.log(np.clip(np.abs(sides - x).min(axis=0), step, max(np.ptp(x), step)))
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #bf5f4a21
 _CENTRES = np.array([0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.95, 0, 1])
 
 
 def best_warp(x: Array, p: Array, step: float) -> Warp:
+    x, powers = tamed(x, p), [1, 0.75, 0.5, 0.25, 0]
     below, centres, above = np.interp(_CENTRES + [[-0.15], [0], [0.15]], np.cumsum(p) - p / 2, x)
     least = np.maximum(np.maximum(centres - below, above - centres), step)
     centres, scales = centres.repeat(3), np.outer(least, [1, 3, 9]).ravel()
-    powers = [1, 0.75, 0.5, 0.25, 0]
-    scores = np.array([normality(x, p, centres, scales, power) for power in powers])
+    spacing = log_spacing(x, p, step)
+    scores = np.array([normality(x, p, centres, scales, power, spacing) for power in powers])
     # Among equals the first wins, so that rounding cannot decide.
     i, j = np.argwhere(scores >= scores.max() - 1e-9)[0]
     return Warp(float(centres[j]), float(scales[j]), powers[i])
@@ -127,16 +146,21 @@ def log_slope(d: Array, p: Array, window: float) -> float:
 
 
 def flattened(warp: Warp, end: float, x: Array, p: Array, n: float, step: float) -> Warp:
-    """The warp with a bend that leaves the warped density no slope at `end`."""
+    """The warp with the bends that leave the warped density no slope at `end`."""
     inward, at = (1 if end <= x[0] else -1), np.array([end])
-    sd, width = float(spread(warp(x), p)), float(warp.width(at)[0])
-    window = max(sd * n**-0.2 * width, 2 * step)
-    growth = (warp.width(at + inward * window / 100)[0] - width) / (window / 100)
     # A rounded value stands for the middle of a cell one step wide.
-    slope = width * log_slope(np.abs(x - end) + step / 2, p, window) + growth
-    strength = float(np.clip(slope * sd / 2, -3, 0.8))
-    length = strength / slope if slope else sd / 2
-    return replace(warp, bends=(*warp.bends, Bend(warp(at)[0], inward * length, strength)))
+    d, sd = np.abs(x - end) + step / 2, float(spread(tamed(warp(x), p), p))
+    width = warp.width(at)[0]
+    window = max(sd * n**-0.2 * width, 2 * step)
+    while True:
+        growth = (warp.width(at + inward * window / 100)[0] - width) / (window / 100)
+        slope = width * log_slope(d, p, window) + growth
+        strength = float(np.clip(slope * sd / 2, -3, 0.8))
+        bend = Bend(warp(at)[0], inward * (strength / slope if slope else sd / 2), strength)
+        warp = replace(warp, bends=(*warp.bends, bend))
+        width, window = width / (1 - strength), window / (1 - strength)
+        if strength > -0.5 or window < 2 * step or n * p[d < window].sum() < 5:
+            return warp
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #3aea2e60
 def pressed_bounds(cdf: Callable[[float], float], low: float, high: float, n: float) -> Domain:
@@ -188,16 +212,12 @@ def rounding_gaps(x: Array, counts: Index, spots: Index) -> Array:
 # %% ../../nbs/lessons/15_real_densities.ipynb #10d5fedc
 def piled(counts: Index) -> Index:
     """How many of each value's rows belong to a pile."""
-    if len(counts) <= 4:
-        return 0 * counts
     beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
-    usual = np.maximum(beside, np.partition(counts, -4)[-4])
+    usual = np.maximum(beside, np.partition(np.append(counts, [0, 0]), -4)[-4])
     return np.where(counts >= 3 * usual + 3, counts - beside, 0)
 
 
-def spike_width(gaps: Array, bandwidths: Array) -> float:
-    """One width for the piles, from the gap beside each and the bandwidth there."""
-    return float(np.clip(gaps / 4, bandwidths / 32, bandwidths / 2).min())
+SPIKE = 1 / 32
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #0eaf1f25
 def left_out_likelihood(
@@ -227,8 +247,8 @@ def highest_first(heights: Array, masses: Array, mass: float) -> tuple[Array, fl
     # Cells that are level up to rounding are taken in their order, and so stay together.
     order = np.argsort(-np.log(np.maximum(heights, 1e-300)).round(7), kind="stable")
     before, taken = np.cumsum(masses[order]) - masses[order], np.empty(len(order))
-    taken[order] = np.clip((mass - before) / np.maximum(masses[order], 1e-300), 0, 1)
-    taken[masses == 0] = 0
+    sizes = np.maximum(masses[order], 1e-300)
+    taken[order] = np.clip(mass - before, 0, sizes) / sizes
     return taken, float(heights[taken > 0].min())
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #1575a787
