@@ -13,6 +13,7 @@ from sklearn.base import clone
 
 import localsmooth as ls
 from bench import density_gallery as gallery
+from bench.density_ratios import LAWS, error_ratios
 from bench.rows_density import direct_sum
 
 SAMPLES = {
@@ -189,6 +190,16 @@ def test_partly_rounded_columns_keep_their_shape(rng):
     x, at = rng.normal(50, 10, 5000), np.linspace(30, 70, 200)
     x[::2] = x[::2].round()
     assert_allclose(ls.density(x).pdf(at), stats.norm(50, 10).pdf(at), atol=0.002)
+
+
+@pytest.mark.parametrize("name", ["smooth comb", "double claw", "strongly skewed"])
+def test_many_rows_show_narrow_peaks(name):
+    assert error_ratios(LAWS[name], ["auto"], n=100_000, samples=2)["auto"] < 1.35
+
+
+def test_rows_in_tight_clumps_are_no_forest(rng):
+    x = rng.normal(size=200).repeat(20) + rng.normal(0, 1e-3, 4000)
+    assert not gallery.needles(ls.density(x), x)
 
 
 def test_gallery():

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..columns import Array, Column
+from ..columns import Array, Column, Index
 from .blurred_ties import with_sharp_ties
 from localsmooth.estimators.density_choice import (
     in_fixed_order,
@@ -34,6 +34,7 @@ from localsmooth.theory.adaptive import (
     Warp,
     best_warp,
     flattened,
+    independent_rows,
     left_out_likelihood,
     pressed_bounds,
     sharpened_bandwidth,
@@ -45,28 +46,64 @@ from ..theory.nadaraya_watson import KERNELS, Kernel
 from ..workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['blocks', 'Axis', 'Automatic', 'Bumps', 'automatic_density']
+__all__ = ['Axis', 'Automatic', 'Bumps', 'automatic_density']
 
 # %% ../../nbs/api/density_auto.ipynb #c3a83151
-def blocks(x: Array, mass: Array | None, count: int) -> tuple[Array, Array]:
-    """About `count` points and their shares, for sorted values. A mirror gives the same blocks."""
-    if len(x) <= count:
-        return x, np.full(len(x), 1 / len(x)) if mass is None else mass / mass.sum()
-    half = np.ceil(len(x) * np.sin(np.linspace(0, np.pi / 4, count // 2)[:-1]) ** 2).astype(np.intp)
-    edges = np.unique(np.concatenate([half, len(x) - half, [1, len(x) - 1]]))
-    starts = edges[:-1]
-    totals = np.diff(edges) if mass is None else np.add.reduceat(mass, starts)
-    means = np.add.reduceat(x if mass is None else x * mass, starts) / totals
-    return np.clip(means, x[starts], x[edges[1:] - 1]), totals / totals.sum()
+_WIDEST_BLOCK = 3
+
+
+def _edges(size: int, count: int) -> Index:
+    """Where about `count` blocks of so many values begin, and where the last ends."""
+    if size <= count:
+        return np.arange(size + 1)
+    half = np.ceil(size * np.sin(np.linspace(0, np.pi / 4, count // 2)[:-1]) ** 2).astype(np.intp)
+    return np.unique(np.concatenate([half, size - half]))
+
+
+def _totals(mass: Array | None, edges: Index) -> Array:
+    return np.diff(edges).astype(float) if mass is None else np.add.reduceat(mass, edges[:-1])
+
+
+def _warp_of(column: Heaped) -> Warp:
+    x, edges = column.values, _edges(len(column.values), 256)
+    twice, totals = edges[:-1] + edges[1:], _totals(column.mass, edges)
+    middles = x[(twice - 1) // 2] / 2 + x[twice // 2] / 2
+    return best_warp(middles, totals / totals.sum(), column.resolution)
+
+
+def _blocks(column: Heaped, warp: Warp) -> tuple[Array, Array]:
+    """The mean of each block, and its share."""
+    x, mass = column.values, column.mass
+    edges = _edges(len(x), max(2048, int(4 * np.sqrt(len(column.rows)))))
+    if len(edges) > len(x):
+        return x, np.array(column.p)
+    widest = _WIDEST_BLOCK * np.median(np.diff(warp(x[edges[:-1]] / 2 + x[edges[1:] - 1] / 2)))
+    for _ in range(6):
+        first, last = x[edges[:-1]], x[edges[1:] - 1]
+        if not (wide := warp(last) - warp(first) > widest).any():
+            break
+        # A rounded value may lie on the cut, and then belongs to neither half.
+        cuts = (first + np.outer([0.4999, 0.5001], last - first))[:, wide]
+        edges = np.union1d(edges, np.searchsorted(x, cuts))
+    totals = _totals(mass, edges)
+    means = np.add.reduceat(x if mass is None else x * mass, edges[:-1]) / totals
+    return np.clip(means, x[edges[:-1]], x[edges[1:] - 1]), totals / totals.sum()
 
 # %% ../../nbs/api/density_auto.ipynb #b8f99406
 class _WarpedColumn(Marginal):
-    def __init__(self, axis: Axis) -> None:
+    def __init__(self, axis: Axis, noise: float) -> None:
         super().__init__(axis.t, axis.p, axis.warped_domain)
         column = axis.column
         gaps = column.gaps / axis.warp.width(column.values[column.spots[0]])
-        self.step = max(column.typical(gaps), 0 if axis.x is column.values else self.step)
-        self.noise, self.tied, self.distinct = column.noise, column.tied, column.distinct
+        pooling = 0 if axis.x is column.values else _WIDEST_BLOCK * np.median(np.diff(axis.t))
+        self.step = float(max(column.typical(gaps), pooling))
+        self.noise, self.tied, self.distinct = noise, column.tied, column.distinct
+
+    def bandwidth(self) -> float:
+        rule = auto_rule(self)
+        tried = [max(factor * rule, self.floor) for factor in (0.5, 0.7, 1, 1.3)]
+        checked = min(tried, key=least_squares_cv(self, KERNELS["gaussian"]))
+        return sharpened_bandwidth(rule, checked, 1 / self.noise)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,21 +131,23 @@ class Axis:
         return self.domain if self.domain.periodic else Domain(self._ends[0], self._ends[1])
 
     @cached_property
-    def warped(self) -> Marginal:
-        return _WarpedColumn(self)
+    def warped(self) -> _WarpedColumn:
+        return _WarpedColumn(self, self.column.noise)
 
     @cached_property
     def h(self) -> float:
         """The kernel's standard deviation on the warped axis."""
-        rule, floor = auto_rule(self.warped), self.warped.floor
-        tried = [max(factor * rule, floor) for factor in (0.5, 0.7, 1, 1.3)]
-        checked = min(tried, key=least_squares_cv(self.warped, KERNELS["gaussian"]))
-        return sharpened_bandwidth(rule, checked, 1 / self.column.noise)
+        h, n = self.warped.bandwidth(), 1 / self.column.noise
+        if (worth := independent_rows(self.t, h, n)) == n:
+            return h
+        return _WarpedColumn(self, 1 / worth).bandwidth()
 
     @property
     def widest(self) -> float:
         """A bandwidth that `h` cannot exceed."""
-        return 2 * oversmoothed(self.warped, 1 / self.column.noise)
+        return 2 * oversmoothed(
+            self.warped, min(2 * self.column.noise**-0.5, 1 / self.column.noise)
+        )
 
     @cached_property
     def median_width(self) -> float:
@@ -158,10 +197,10 @@ def _found_bounds(axis: Axis, kernel: Kernel) -> Domain:
 
 def _axis(column: Heaped, domain: Domain, units: Column | None, kernel: Kernel) -> Axis:
     """With `units`, the bounds are to be found."""
-    x, p = blocks(column.values, column.mass, max(2048, int(4 * np.sqrt(len(column.rows)))))
     if domain.periodic:
-        return Axis(column, x, p, Warp(), domain)
-    axis = Axis(column, x, p, best_warp(*blocks(x, p, 256), column.resolution), Domain())
+        return Axis(column, *_blocks(column, Warp()), Warp(), domain)
+    warp = _warp_of(column)
+    axis = Axis(column, *_blocks(column, warp), warp, Domain())
     # Dates have no zero, and nothing is special about a duration of 1 or 100 seconds.
     if units and units.kind in ("numbers", "durations") and not units.origin:
         domain = _found_bounds(axis, kernel)

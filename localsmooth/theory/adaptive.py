@@ -19,8 +19,8 @@ from .kde import Domain
 # %% auto #0
 __all__ = ['PRICE', 'SPIKE', 'UNDERSMOOTHING', 'PATH_PER_BANDWIDTH', 'compress', 'expand', 'compression', 'Bend', 'Warp',
            'spread', 'normality', 'tamed', 'log_spacing', 'best_warp', 'log_slope', 'flattened', 'pressed_bounds',
-           'sharpening', 'sharpened_bandwidth', 'rounding_gaps', 'piled', 'left_out_likelihood', 'highest_first',
-           'density_limits']
+           'sharpening', 'sharpened_bandwidth', 'independent_rows', 'rounding_gaps', 'piled', 'left_out_likelihood',
+           'highest_first', 'density_limits']
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #8bbbca7a
 def compress(u: Array, power: float) -> Array:
@@ -195,8 +195,15 @@ def sharpening(t: Array, p: Array, h: float, domain: Domain) -> Array:
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #ec514671
 def sharpened_bandwidth(plug_in: float, cross_validated: float, n: float) -> float:
-    widening = min(1.15 * max(n / 300, 1) ** (4 / 45), 1.5)
+    widening = min(1.15 * max(n / 300, 1) ** (4 / 45), 1.4)
     return widening * plug_in ** (2 / 3) * cross_validated ** (1 / 3)
+
+# %% ../../nbs/lessons/15_real_densities.ipynb #cc067750
+def independent_rows(t: Array, h: float, n: float) -> float:
+    """n, or fewer if the bandwidth h that was chosen for n rows shows them to be in clumps."""
+    df = 1 + np.minimum(np.diff(t) / (np.sqrt(2 * np.pi) * h), 1).sum()
+    doubt = np.clip(np.log(df / (2 * np.sqrt(n))) / np.log(1.5), 0, 1)
+    return float(n * min(df / n, 1) ** doubt)
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #adde182f
 def rounding_gaps(x: Array, counts: Index, spots: Index) -> Array:
