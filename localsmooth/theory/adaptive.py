@@ -269,4 +269,4 @@ def density_limits(
     return np.maximum(np.sqrt(centre) - half, 0) ** 2, (np.sqrt(centre + v) + half) ** 2
 
 # %% ../../nbs/lessons/15_real_densities.ipynb #a4b975d0
-UNDERSMOOTHING, PATH_PER_BANDWIDTH = 0.8, 0.79
+UNDERSMOOTHING, PATH_PER_BANDWIDTH = 0.8, 0.87
