@@ -178,7 +178,8 @@ def draw_map(
             for height, mass in zip(levels[::-1], CONTOUR_MASSES[::-1])
         }
         lines = ax.contour(across.grid, up.grid, heights, sorted(names), colors=COLORS["fit"])
-        ax.clabel(lines, fontsize=8, fmt=names)
+        for text in ax.clabel(lines, fontsize=9, fmt=names):
+            text.set_bbox({"facecolor": "white", "linewidth": 0, "alpha": 0.85, "pad": 0.5})
     format_dates(ax, across.like)
     if up.like.dtype.kind == "M":
         ax.yaxis_date()
