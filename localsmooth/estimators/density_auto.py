@@ -26,6 +26,7 @@ from .density_model import MOST_IMAGES, KernelDensityModel, leaning
 from .density_rules import auto_rule, least_squares_cv, oversmoothed
 from .heaps import Heaped
 from .marginal import Marginal
+from .pairs import run_starts
 from .search import Selection
 from .warped_model import PiledModel, WarpedModel
 from ..inputs import Sample
@@ -52,12 +53,18 @@ __all__ = ['Axis', 'Automatic', 'Bumps', 'automatic_density']
 _WIDEST_BLOCK = 3
 
 
+def _merged(*parts: Index) -> Index:
+    """As `numpy.union1d`, which is far slower on whole numbers that are nearly in order."""
+    ordered = np.sort(np.concatenate(parts, axis=None), kind="stable")
+    return ordered[run_starts(ordered)]
+
+
 def _edges(size: int, count: int) -> Index:
     """Where about `count` blocks of so many values begin, and where the last ends."""
     if size <= count:
         return np.arange(size + 1)
     half = np.ceil(size * np.sin(np.linspace(0, np.pi / 4, count // 2)[:-1]) ** 2).astype(np.intp)
-    return np.unique(np.concatenate([half, size - half]))
+    return _merged(half, size - half)
 
 
 def _totals(mass: Array | None, edges: Index) -> Array:
@@ -84,7 +91,7 @@ def _blocks(column: Heaped, warp: Warp) -> tuple[Array, Array]:
             break
         # A rounded value may lie on the cut, and then belongs to neither half.
         cuts = (first + np.outer([0.4999, 0.5001], last - first))[:, wide]
-        edges = np.union1d(edges, np.searchsorted(x, cuts))
+        edges = _merged(edges, np.searchsorted(x, cuts))
     totals = _totals(mass, edges)
     means = np.add.reduceat(x if mass is None else x * mass, edges[:-1]) / totals
     return np.clip(means, x[edges[:-1]], x[edges[1:] - 1]), totals / totals.sum()

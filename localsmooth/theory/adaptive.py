@@ -153,7 +153,7 @@ def flattened(warp: Warp, end: float, x: Array, p: Array, n: float, step: float)
     width = warp.width(at)[0]
     window = max(sd * n**-0.2 * width, 2 * step)
     while True:
-        growth = (warp.width(at + inward * window / 100)[0] - width) / (window / 100)
+        growth = (warp.width(at + inward * window)[0] - width) / window
         slope = width * log_slope(d, p, window) + growth
         strength = float(np.clip(slope * sd / 2, -3, 0.8))
         bend = Bend(warp(at)[0], inward * (strength / slope if slope else sd / 2), strength)
