@@ -18,7 +18,15 @@ if TYPE_CHECKING:
 __all__ = ['explore']
 
 # %% ../nbs/api/exploration.ipynb #b9ca8342
-def explore(x: Any, y: Any = None, *, data: Any = None, weights: Any = None) -> Panel:
+def explore(
+    x: Any,
+    y: Any = None,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    counts: Any = None,
+    clusters: Any = None,
+) -> Panel:
     """Explore a regression of y on x, or without y the density of x, in Jupyter.
 
     Choose the method, kernel and degree, and move the tuning value away from the automatic choice.
@@ -28,7 +36,7 @@ def explore(x: Any, y: Any = None, *, data: Any = None, weights: Any = None) -> 
     ----------
     x : array-like of shape (n,), or a name
         One column of numbers, dates or durations.
-    y, data, weights : optional
+    y, data, weights, counts, clusters : optional
         As for `smooth`. Rows with a missing value are dropped, with a warning.
 
     Returns
@@ -45,11 +53,13 @@ def explore(x: Any, y: Any = None, *, data: Any = None, weights: Any = None) -> 
     """
     from localsmooth.panel import Panel
 
-    table = read_named(x, y, weights, data)
+    if y is None and clusters is not None:
+        raise ValueError("clusters describe the errors of a regression: pass y, or leave them out.")
+    table = read_named(x, y, weights, data, counts, clusters)
     if len(table.columns) > 1:
         raise ValueError(f"x has {len(table.columns)} columns, and explore takes one: pick one.")
     if np.ptp(table.sample.X) == 0:
         raise ValueError("x has only one value, so there is no curve to explore: pick another x.")
-    given = {"x": x, "y": y, "weights": weights}
+    given = {"x": x, "y": y, "weights": weights, "counts": counts, "clusters": clusters}
     names = {key: v if isinstance(v, str) else None for key, v in given.items() if v is not None}
     return Panel(table, names)

@@ -17,6 +17,7 @@ from sklearn.base import clone
 
 from .columns import Array
 from .estimators.base import LinearSmoother
+from .estimators.tangent import continued
 from .inputs import read_count, read_table
 from .plots import figure, label_axes, log_axis
 from .progress import track
@@ -334,7 +335,8 @@ def exact_risk(
     truth, sd = problem.at(X)
     fit = _require_linear(estimator, X, truth, sd, points)
     if isinstance(fit, LinearSmoother):
-        variance = fit._fill(fit._model.variance(points, sd**2), lambda: np.mean(sd**2) / len(X))
+        variance = continued(fit._model).variance(points, sd**2)
+        variance = fit._fill(variance, lambda: np.mean(sd**2) / len(X))
     else:
         tasks = [(estimator, X, points, row, sd[row]) for row in range(len(X))]
         variance = sum(_each(_row_variance, tasks, n_jobs), np.zeros(len(points)))

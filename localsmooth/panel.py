@@ -34,11 +34,11 @@ class Method(NamedTuple):
     estimator: Any
     parameter: str
     has_kernel: bool = False
-    degrees: tuple[int, ...] = ()
+    degrees: tuple[int | str, ...] = ()
 
 
 REGRESSION = {
-    "local polynomial": Method(LocalPolynomial, "bandwidth", True, (0, 1, 2, 3)),
+    "local polynomial": Method(LocalPolynomial, "bandwidth", True, ("auto", 0, 1, 2, 3)),
     "LOESS": Method(Loess, "span", degrees=(0, 1, 2)),
     "nearest neighbours": Method(KNNRegressor, "k"),
     "regressogram": Method(Regressogram, "bins"),
@@ -112,7 +112,7 @@ class Panel(ipywidgets.VBox):
         self.controls = {
             "method": ipywidgets.Dropdown(options=list(self._methods), layout={"width": "19em"}),
             "kernel": ipywidgets.Dropdown(options=list(KERNELS), value="gaussian", layout=short),
-            "degree": ipywidgets.Dropdown(options=range(4), value=1, layout={"width": "11em"}),
+            "degree": ipywidgets.Dropdown(options=["auto"], layout={"width": "11em"}),
             "band": ipywidgets.Checkbox(indent=False, layout={"width": "6em"}),
             "value": ipywidgets.SelectionSlider(options=["auto"], layout=long),
             "query": ipywidgets.IntSlider(_GRID // 2, max=_GRID - 1, step=3, readout=False),
@@ -137,7 +137,9 @@ class Panel(ipywidgets.VBox):
         kernel.disabled, degree.disabled = not method.has_kernel, not method.degrees
         settings = {"kernel": kernel.value} if method.has_kernel else {}
         if method.degrees:
-            settings["degree"] = min(degree.value, max(method.degrees))
+            settings["degree"] = degree.value
+            if degree.value not in method.degrees:
+                settings["degree"] = 1 if degree.value == "auto" else method.degrees[-1]
             degree.options = method.degrees
             degree.value = settings["degree"]
         return settings
@@ -195,6 +197,7 @@ class Panel(ipywidgets.VBox):
     def _paint_regression(self, value: Any, title: str) -> None:
         # The model leaves an empty window as a gap, where `predict` would warn at every move.
         model, place = self.fit._model, self.controls["query"].value
+        title = "median " * bool(getattr(model, "varying", None)) + title
         title += f", {self.fit.df_:.1f} degrees of freedom"
         self._view.show_fit(model.predict(self._grid), value, title)
         self._view.show_weights(place, model.weights(self._grid[[place]], model.sample.w)[0])
@@ -213,12 +216,13 @@ class Panel(ipywidgets.VBox):
 
 # %% ../nbs/api/panel.ipynb #40d7c68c
 def _code(fit: Any, settings: dict[str, Any], arguments: dict[str, Any], band: bool) -> str:
-    """The line that makes and plots `fit`; `arguments` maps x, y and weights to a name or None."""
+    """The line that makes and plots `fit`; `arguments` maps each input to its name or None."""
     options = [f"{key}={value!r}" for key, value in settings.items()]
     shortcut = {LocalPolynomial: "smooth", KDE: "density"}.get(type(fit))
-    quote, keyword = ("{!r}", "weights=") if shortcut else ("data[{!r}]", "sample_weight=")
+    quote, weights = ("{!r}", "weights=") if shortcut else ("data[{!r}]", "sample_weight=")
+    keywords = {"x": "", "y": "", "weights": weights, "counts": "counts=", "clusters": "clusters="}
     data = [
-        keyword * (key == "weights") + (key if name is None else quote.format(name))
+        keywords[key] + (key if name is None else quote.format(name))
         for key, name in arguments.items()
     ]
     plot = ".plot()" if band or "y" not in arguments else ".plot(band=None)"

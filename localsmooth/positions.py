@@ -79,7 +79,10 @@ class Positions:
         step = (budget[-1] - budget[0]) / (count - np.pi / 4)
         half = np.arange((count + 1) // 2) + 0.5
         cuts = (budget[0] + budget[-1]) / 2 + step * np.append(-half, half)
-        firsts = np.union1d(0, np.searchsorted(budget, cuts[cuts < budget[-1]]))
+        return self.merged(np.union1d(0, np.searchsorted(budget, cuts[cuts < budget[-1]])))
+
+    def merged(self, firsts: Index) -> Positions:
+        """One position for each run that begins at one of `firsts`."""
         w, middle = _totals(self.w, firsts), self.x[len(self) // 2]
         x, y = (_totals(self.w * values, firsts) / w for values in (self.x - middle, self.y))
         return Positions(x + middle, y, w, self.order, self.starts[firsts])

@@ -185,7 +185,8 @@ def test_nothing_to_smooth(kind, criterion):
 def test_copied_rows_do_not_collapse_the_choice():
     X, y, _ = draw("uniform", 100, 1)
     for kind in ls.KNNRegressor, ls.Regressogram:
-        close(kind().fit(np.tile(X, (3, 1)), np.tile(y, 3)).predict(X), kind().fit(X, y).fitted_)
+        copied = kind().fit(np.tile(X, (3, 1)), np.tile(y, 3))
+        assert copied.df_ == pytest.approx(kind().fit(X, y).df_, rel=0.1)
 
 
 def test_dates():

@@ -84,9 +84,10 @@ def test_the_mean_gets_students_interval():
 @pytest.mark.parametrize("order", [1, 2])
 def test_standard_error_of_a_derivative(smoother, order):
     x, y = draw(40)
-    l = np.transpose([clone(smoother).fit(x, e).derivative(GRID, order) for e in np.eye(40)])
+    grid = np.linspace(x.min(), x.max(), 50)
+    l = np.transpose([clone(smoother).fit(x, e).derivative(grid, order) for e in np.eye(40)])
     noise = ls.VarianceFunction(smoother).fit(x, y).predict(x)
-    found = clone(smoother).fit(x, y).standard_error(GRID, order=order)
+    found = clone(smoother).fit(x, y).standard_error(grid, order=order)
     np.testing.assert_allclose(found**2, l**2 @ noise, rtol=1e-6)
 
 
@@ -150,6 +151,10 @@ HARD = {
 def test_hard_data_give_finite_answers(smoother, case):
     fit, queries = clone(smoother).fit(*HARD[case]), [-50, 1, 2.5, 20, 1e4]
     estimate, lower, upper = limits(fit, queries).transpose(1, 0, 2)
+    if case == "one row":  # It says nothing of the noise.
+        assert np.isfinite(estimate).all() and np.isnan([lower, upper]).all()
+        assert np.isnan(fit.standard_error(queries)).all()
+        return
     assert np.isfinite([lower, upper]).all()
     assert ((lower <= estimate) & (estimate <= upper)).all()
     assert np.isfinite(fit.standard_error(queries)).all()

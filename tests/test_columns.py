@@ -341,7 +341,7 @@ def test_a_small_fit_loads_no_compiler():
 
 def test_the_search_beats_a_grid():
     X, y = draw("uniform", 100)
-    fit, sides = ls.smooth(X, y), np.geomspace(0.03, 8, 9)
+    fit, sides = ls.smooth(X, y, bandwidth="aicc"), np.geomspace(0.03, 8, 9)
     grid = [ls.smooth(X, y, bandwidth=(a, b)).aicc_ for a in sides for b in sides]
     nearby = [
         ls.smooth(X, y, bandwidth=fit.bandwidth_ * 1.03**step).aicc_
@@ -372,7 +372,7 @@ def test_an_irrelevant_column_is_smoothed_away():
 @pytest.mark.parametrize("design", ["constant", "duplicated"])
 def test_a_needless_column_changes_no_fit(design):
     X, y = draw(design, 200)
-    both, one = ls.smooth(X, y), ls.smooth(X[:, 0], y)
+    both, one = (ls.smooth(columns, y, bandwidth="aicc") for columns in (X, X[:, 0]))
     assert_allclose(both.fitted_, one.fitted_, atol=0.01)
     assert_allclose(both.predict(X[:5]), both.fitted_[:5], atol=1e-9)
 

@@ -8,7 +8,6 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 import localsmooth as ls
-from localsmooth.inputs import read_table, warn_of_counts
 
 DENSITIES = [ls.KDE(), ls.KDE("sj"), ls.KDE("lscv"), ls.KDE(0.3), ls.Histogram()]
 SMOOTHERS = [ls.LocalPolynomial(), ls.Loess(), ls.KNNRegressor(), ls.Regressogram(empty="mean")]
@@ -56,7 +55,9 @@ def test_a_frequency_table_by_name(table):
     assert ls.smooth("age", "y", counts="n", data=data).summary().rows["Rows"] == 10_000
 
 
-@pytest.mark.parametrize("estimator", [ls.KDE(), ls.KDE("scott"), ls.Histogram()], ids=repr)
+@pytest.mark.parametrize(
+    "estimator", [ls.KDE(), ls.KDE("scott"), ls.Histogram(), *SMOOTHERS], ids=repr
+)
 def test_a_frequency_table_as_weights_names_counts(table, estimator):
     values, counts = table
     with pytest.warns(UserWarning, match="counts=") as caught:
@@ -66,7 +67,7 @@ def test_a_frequency_table_as_weights_names_counts(table, estimator):
 
 def test_a_table_with_responses_may_repeat_x():
     with pytest.warns(UserWarning, match="counts="):
-        warn_of_counts(read_table([1, 1, 2, 2, 3], [0, 1, 0, 1, 1], [9, 2, 5, 5, 7]))
+        ls.smooth([1, 1, 2, 2, 3], [0, 1, 0, 1, 1], weights=[9, 2, 5, 5, 7])
 
 
 def test_other_weights_get_no_warning(rng, table):

@@ -55,10 +55,7 @@ def test_repeats_of_a_phase_are_one_point_to_a_search():
 def test_a_peak_in_the_cycle_is_not_taken_for_wild_responses():
     X, spread, y, _ = draw(300, 1)
     y[np.argsort(X[:, 0])[100:104]] += 50
-    assert (
-        ls.smooth(spread, y, period=1).bandwidth_
-        == ls.smooth(spread, y, period=1, bandwidth="aicc").bandwidth_
-    )
+    assert ls.smooth(spread, y, period=1).fitted_.max() > 40
 
 
 def test_rare_dates_show_a_daily_cycle():

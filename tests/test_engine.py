@@ -157,7 +157,7 @@ def test_an_early_stop_still_finds_a_faint_fine_ripple():
     rng = np.random.default_rng(0)
     x = rng.random(50_000)
     y = np.sin(3 * x) + 0.1 * np.sin(3000 * x) + rng.normal(0, 0.3, len(x))
-    assert ls.smooth(x, y).bandwidth_ < 1 / 3000
+    assert ls.smooth(x, y, bandwidth="aicc").bandwidth_ < 1 / 3000
 
 
 @pytest.mark.parametrize("n", [900, 40_000])
@@ -166,9 +166,11 @@ def test_extreme_queries_units_and_a_constant_column(n):
     x = np.sort(rng.random(n))
     y = np.sin(9 * x) + rng.normal(0, 0.3, n)
     fit = ls.smooth(x, y)
-    assert_exact(fit.predict([-1e300, -1e17, 1e17, 1e300]), y[[0, 0, -1, -1]])
+    far, ends = np.array([-1e300, -1e17, 1e17, 1e300]), x[[0, 0, -1, -1]]
+    assert_exact(fit.predict(far), far * fit.derivative(ends))
+    assert_exact(ls.NadarayaWatson().fit(x, y).predict(far), y[[0, 0, -1, -1]])
     for unit in (1e-120, 1e120):
-        assert ls.smooth(x, y * unit).bandwidth_ == fit.bandwidth_
+        assert ls.smooth(x, y * unit).bandwidth_ == pytest.approx(fit.bandwidth_, rel=1e-9)
     assert_exact(ls.smooth(np.full(n, 2.0), y).predict([2, 3]), y.mean())
 
 

@@ -104,7 +104,7 @@ def test_a_singular_window_lowers_the_degree():
 def test_a_window_of_rejected_rows_is_fitted_without_robustness():
     x, y = np.arange(100.0), np.random.default_rng(0).normal(0, 0.01, 100)
     y[40:60] += 50 * (-1) ** np.arange(20)
-    robust, plain = (ls.Loess(0.1, robust=count).fit(x, y) for count in (1, 0))
+    robust, plain = (ls.Loess(0.1, robust=count, stabilize=False).fit(x, y) for count in (1, 0))
     assert (robust.robustness_weights_[40:60] == 0).all()
     assert robust.fitted_[50] == pytest.approx(plain.fitted_[50])
     assert_allclose(robust.hat_matrix() @ y, robust.fitted_, atol=1e-9)
@@ -262,10 +262,10 @@ def test_robust_leave_one_out_has_a_limit():
 
 def test_block_cv_scores_true_refits():
     X, y, w = draw("even", 40)
-    search = ls.Loess(ls.BlockCV(0.3)).fit(X, y, w).selection_
+    search = ls.Loess(ls.BlockCV(0.3), stabilize=False).fit(X, y, w).selection_
     assert search.candidates.min() == pytest.approx(7 / 40)
     blocks = enumerate(np.abs(X - X.T) < 0.35)
-    refits = refit_residuals(ls.Loess(search.best), X, y, w, blocks)
+    refits = refit_residuals(ls.Loess(search.best, stabilize=False), X, y, w, blocks)
     assert search.scores.min() == pytest.approx(np.average(np.square(refits), weights=w))
 
 
@@ -319,7 +319,7 @@ def test_derivatives():
     X = np.random.default_rng(0).random((80, 2)) * [1, 100]
     x, z = X.T
     curve = ls.Loess(0.3, degree=2).fit(x, x**2)
-    assert_allclose(curve.derivative([0.25, 2]), [0.5, 4])
+    assert_allclose(curve.derivative([0.25, 2]), [0.5, 2 * x.max()])
     assert_allclose(curve.derivative([0.25], order=2), 2)
     assert_allclose(ls.Loess(0.5, degree=2).fit(X, x * z).derivative([[0.5, 30]]), [[30, 0.5]])
     with pytest.raises(ValueError, match="order"):
@@ -328,6 +328,7 @@ def test_derivatives():
 
 def test_stabilize():
     X, y, _ = draw("uniform", 60)
+    X[:30] += 10
     steady, plain = (ls.Loess(0.2, stabilize=choice).fit(X, y) for choice in (True, False))
     assert np.linalg.norm(plain.weights([3])) > 5
     assert np.linalg.norm(steady.weights([3])) == pytest.approx(1)

@@ -55,8 +55,8 @@ def test_auto_does_not_give_each_noisy_straggler_a_bin():
     auto, aicc = (
         ls.Regressogram(c).fit(engel["income"], engel["foodexp"]) for c in ("auto", "aicc")
     )
-    assert auto.bins_ < 20 < aicc.bins_
-    assert auto.selection_.criterion == "LOOCV"
+    assert auto.df_ < 20 < aicc.df_
+    assert auto.loocv_ < 0.7 * aicc.loocv_
 
 
 @pytest.mark.parametrize("d", [1, 2])
@@ -119,8 +119,8 @@ def test_the_search_finds_exact_steps_and_ignores_a_useless_column():
     X = rng.random((3000, 3))
     assert ls.Regressogram(bounds=(0, 1)).fit(X[:, 0], np.floor(37 * X[:, 0]) % 2).bins_ == 37
     y = np.floor(2 * X[:, 0]) + np.floor(7 * X[:, 2]) + rng.normal(0, 0.1, 3000)
-    fit = ls.Regressogram(bounds=(0, 1)).fit(X, y)
-    assert fit.bins_.tolist() == [2, 1, 7]
+    fit, auto = (ls.Regressogram(rule, bounds=(0, 1)).fit(X, y) for rule in ("aicc", "auto"))
+    assert fit.bins_.tolist() == auto.bins_.tolist() == [2, 1, 7]
     assert fit.aicc_ == pytest.approx(fit.selection_.scores.min())
 
 

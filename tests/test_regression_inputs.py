@@ -14,7 +14,8 @@ from sklearn.exceptions import NotFittedError
 
 import localsmooth as ls
 
-pytestmark = pytest.mark.filterwarnings("error")
+# The weights are whole numbers so that every holder can hold them.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:The weights are whole numbers")
 RNG = np.random.default_rng(0)
 X = RNG.permutation(120)[:30].astype(float)
 Y = np.round(50 + 30 * np.sin(X / 15) + RNG.normal(0, 4, 30))
@@ -161,7 +162,9 @@ def test_dates_and_durations(plain, kind):
     assert fit.bandwidth_ / np.timedelta64(1, "h") == pytest.approx(plain.bandwidth_)
     assert_allclose(fit.predict(times), plain.fitted_)
     assert_allclose(fit.predict(next(iter(times))), plain.fitted_[:1])
-    assert_allclose(ls.smooth(times, Y, weights=W, bandwidth=fit.bandwidth_).fitted_, plain.fitted_)
+    again = ls.smooth(times, Y, weights=W, bandwidth=fit.bandwidth_at, degree=fit.degree_)
+    assert_allclose(again.fitted_, plain.fitted_)
+    assert ls.smooth(times, Y, bandwidth=fit.bandwidth_).bandwidth_ == fit.bandwidth_
     assert "hours" in fit.summary()
     with pytest.raises(TypeError, match="bandwidth=7 is ambiguous.*duration"):
         ls.smooth(times, Y, bandwidth=7)

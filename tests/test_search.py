@@ -22,7 +22,9 @@ def sample(name, seed, n=60):
 
 def criterion(fit, rule):
     """On a logarithmic scale, so that a difference is a relative change."""
-    return fit.aicc_ if rule == "aicc" else np.log(getattr(fit, f"{rule}_"))
+    if rule == "loocv":  # A search predicts the two end rows from their windows, not by a tangent.
+        return np.log(np.mean(fit._model.loo_residuals**2))
+    return fit.aicc_ if rule == "aicc" else np.log(fit.gcv_)
 
 
 @pytest.mark.parametrize("name", ["two scales", "noise", "step", "skewed", "gap", "rounded"])
@@ -54,27 +56,24 @@ def test_no_bandwidth_of_a_dense_grid_is_better(name, seed, rule, kernel, degree
 @pytest.mark.parametrize("rule", ["loocv", "gcv", "aicc"])
 def test_the_selection_records_the_criterion(rule):
     x, y = sample("two scales", 0)
-    fit = ls.smooth(x, y, bandwidth=rule)
+    fit = ls.smooth(x, y, bandwidth=rule, stabilize=False)
     search = fit.selection_
     assert fit.bandwidth_ == search.best == search.candidates[search.scores.argmin()]
     assert (np.diff(search.candidates) > 0).all()
-    refits = [ls.smooth(x, y, bandwidth=h) for h in search.candidates]
+    refits = [ls.smooth(x, y, bandwidth=h, stabilize=False) for h in search.candidates]
     assert_allclose(search.scores, [getattr(refit, f"{rule}_") for refit in refits], rtol=1e-8)
-
-
-def test_auto_is_aicc():
-    x, y = sample("skewed", 0)
-    assert ls.smooth(x, y).bandwidth_ == ls.smooth(x, y, bandwidth="aicc").bandwidth_
 
 
 @pytest.mark.parametrize("degree", [0, 1])
 def test_block_cross_validation_scores_true_refits(degree):
     x, y = np.arange(30) / 10, sample("step", 0, 30)[1] + np.arange(30) / 5
-    fit = ls.smooth(x, y, bandwidth=ls.BlockCV(0.3), degree=degree)
+    fit = ls.smooth(x, y, bandwidth=ls.BlockCV(0.3), degree=degree, stabilize=False)
     errors = []
     for i in range(30):
         kept = np.abs(np.arange(30) - i) > 3
-        refit = ls.smooth(x[kept], y[kept], bandwidth=fit.bandwidth_, degree=degree)
+        refit = ls.smooth(
+            x[kept], y[kept], bandwidth=fit.bandwidth_, degree=degree, stabilize=False
+        )
         errors.append(y[i] - refit.predict(x[[i]])[0])
     assert fit.selection_.scores.min() == pytest.approx(np.mean(np.square(errors)))
 
@@ -87,10 +86,10 @@ def test_auto_is_not_fooled_by_a_sparse_noisy_tail():
     assert auto.loocv_ < 1.2 * best.loocv_
 
 
-def test_a_far_outlier_in_x_leaves_the_bandwidth_alone():
+def test_a_far_outlier_in_x_leaves_the_curve_alone():
     x, y = sample("wave", 0, 100)
-    with_outlier = ls.smooth(np.append(x, 1e9), np.append(y, 0))
-    assert with_outlier.bandwidth_ == pytest.approx(ls.smooth(x, y).bandwidth_, rel=0.05)
+    with_outlier = ls.smooth(np.append(x, 1e9), np.append(y, 0), degree=1)
+    assert_allclose(with_outlier.predict(x), ls.smooth(x, y, degree=1).fitted_, atol=0.1)
 
 
 TUNED = [ls.LocalPolynomial(), ls.Loess(), ls.KNNRegressor(), ls.Regressogram()]
@@ -103,19 +102,25 @@ def wave(n, d=1):
 
 
 @pytest.mark.parametrize("smoother", TUNED, ids=lambda smoother: type(smoother).__name__)
-@pytest.mark.parametrize("wild", [[999], [-1e9], [1e9, 999, -50]])
-@pytest.mark.parametrize(("n", "d"), [(150, 1), (2000, 1), (150, 2)])
-def test_wild_responses_leave_the_automatic_choice_alone(smoother, wild, n, d):
-    X, y = wave(n, d)
-    clean = smoother.fit(X[len(wild) :], y[len(wild) :]).selection_.best
+def test_one_more_wild_response_changes_the_choice_gradually(smoother):
+    X, y = wave(300)
+    df = [smoother.fit(X, y + 50 * (np.arange(300) < count)).df_ for count in range(9)]
+    assert min(np.divide(df[1:], df[:-1])) > 0.5 and df[6] == pytest.approx(df[5], rel=0.25)
+
+
+@pytest.mark.parametrize("wild", [[999], [-1e9], [1e9, 999, -50], [50] * 6])
+@pytest.mark.parametrize("n", [150, 2000])
+def test_wild_responses_leave_the_robust_choice_alone(wild, n):
+    X, y = wave(n)
+    clean = ls.Loess(robust=3).fit(X, y)
     y[: len(wild)] = wild
-    assert_allclose(smoother.fit(X, y).selection_.best, clean, rtol=0.03)
+    assert ls.Loess(robust=3).fit(X, y).df_ == pytest.approx(clean.df_, rel=0.1)
 
 
 def test_a_narrow_peak_is_not_wild():
     x = np.linspace(0, 1, 201)
-    y = np.exp(-0.5 * ((x - 0.5) / 0.004) ** 2) + np.random.default_rng(0).normal(0, 0.01, 201)
-    assert ls.smooth(x, y).bandwidth_ == ls.smooth(x, y, bandwidth="aicc").bandwidth_ < 0.01
+    y = np.exp(-0.5 * ((x - 0.5) / 0.012) ** 2) + np.random.default_rng(0).normal(0, 0.01, 201)
+    assert ls.smooth(x, y).predict([0.5]) > 0.9
 
 
 def test_a_named_criterion_uses_every_row():

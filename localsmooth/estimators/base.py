@@ -20,7 +20,7 @@ from .kernel_model import KernelModel
 from .model import Model, in_blocks
 from .search import Selection
 from .tangent import continued, loo_residuals
-from ..inputs import Table, read_choice, read_count, read_table, warn
+from ..inputs import Table, read_choice, read_count, read_table, warn, warn_of_counts
 from ..plots import draw_fit
 from ..report import Summary, as_text
 from ..theory.linear import residual_share
@@ -128,7 +128,10 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     def _fit_table(self, table: Table) -> Self:
         empty = read_choice(getattr(self, "empty", "nan"), "empty", ["nan", "mean"])
         errors = read_errors(self.errors, table.sample)
-        self._model, value, self.selection_ = self._build(table)
+        built = self._build(table)
+        if built.selection is not None:
+            warn_of_counts(table)
+        self._model, value, self.selection_ = built
         self._table, self._empty = table, empty
         self._uncertainty = Uncertainty(self._model, self._steps, empty == "mean", errors)
         if self._parameter:

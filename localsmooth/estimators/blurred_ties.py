@@ -10,6 +10,7 @@ import numpy as np
 
 from ..columns import Array, Index
 from ..inputs import Sample
+from ..polynomials import TIE
 
 # %% ../../nbs/api/blurred_ties.ipynb #fc86f59f
 FEWEST_GROUPS, MOST_VARIANTS = 3, 64
@@ -23,7 +24,10 @@ def _groups(values: Array, reach: float) -> Index | None:
     for blur in below[(below <= above / 100) & (below <= reach * spread)][::-1]:
         firsts = np.flatnonzero(np.append(True, gaps > blur))
         sizes = np.diff(firsts, append=len(values))
-        if (sizes > 1).sum() >= FEWEST_GROUPS and sizes.max() <= MOST_VARIANTS:
+        several = (sizes > 1).sum() >= FEWEST_GROUPS
+        if (
+            several or blur <= TIE * abs(values[quarter : -quarter or None]).max()
+        ) and sizes.max() <= MOST_VARIANTS:
             return firsts
     return None
 

@@ -26,6 +26,7 @@ from localsmooth.theory.errors import (
     Correlation,
     Errors,
     cluster_correlation,
+    cluster_runs,
     position_variance,
     serial_correlation,
     with_replicates,
@@ -67,7 +68,8 @@ def _positions(sample: Sample, period: float, unit: tuple[float, float]) -> Posi
     y = gathered(sample.y, order)
     y -= unit[0]
     y /= unit[1]
-    return Positions.of(x, y, w, order, starts)
+    positions = Positions.of(x, y, w, order, starts)
+    return positions if sample.clusters is None else cluster_runs(positions, sample.clusters)
 
 
 def read_errors(errors: Any, sample: Sample) -> str:
@@ -134,18 +136,16 @@ class ErrorModel:
         if sample.d == 1:
             level, factor = position_variance(positions, ROUNDING)
         else:
-            level, factor = (
-                np.full(len(positions), positions.y.var() + ROUNDING),
-                np.ones(len(positions)),
-            )
-            factor = factor * positions.counts / positions.w
+            level = np.full(len(positions), positions.y.var() + ROUNDING)
+            factor = positions.counts / positions.w
         errors = Errors(positions, level / correlation.seen, factor, correlation)
         if len(positions) >= min(sample.n, 30):
             return errors
         scatter = (sample.y - self.unit[0]) / self.unit[1] - positions.y[positions.of_rows]
-        return with_replicates(
-            errors, sample.w @ scatter**2 / (sample.n - len(positions)) + ROUNDING
-        )
+        within, replicates = sample.w @ scatter**2 / (sample.n - len(positions)), sample.n
+        if sample.clusters is not None:
+            replicates = len(np.unique(sample.clusters * len(positions) + positions.of_rows))
+        return with_replicates(errors, within + ROUNDING, replicates)
 
 
 def error_model(sample: Sample, periods: Array, setting: str) -> ErrorModel:

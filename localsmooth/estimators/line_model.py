@@ -184,9 +184,10 @@ class LineModel(KernelModel):
 
         # They lie in the tails as a rule, so leave out the middle of the data.
         at, middle = x[doubtful] - origin, points.x[len(points.x) // 2]
-        # A fit needs degree + 1 positions, and this many proxies stand for at least that many.
+        # A fit needs degree + 1 positions, and this many distinct proxies stand for that many.
+        places = np.unique(points.x)
         inward = np.where(at < middle, 1, -1) * POWERS * (self.degree + 2)
-        furthest = abs(points.x.take(np.searchsorted(points.x, at) + inward, mode="clip") - at)
+        furthest = abs(places.take(np.searchsorted(places, at) + inward, mode="clip") - at)
         reach = np.hypot(furthest + h, np.sqrt(2 * FAINTEST) * h)
         low = np.max(at + reach, where=at < middle, initial=-np.inf) + origin
         high = np.min(at - reach, where=at >= middle, initial=np.inf) + origin

@@ -218,9 +218,8 @@ class Loess(LinearSmoother):
                 lambda s: loess_model(sample, s, degree, stabilize), df, 1 / sample.n, 1e4
             )
         elif criterion := read_criterion(self.span, "span", table, self.errors):
-            span = float(
-                (selection := choose_span(sample, degree, stabilize, robust, criterion)).best
-            )
+            selection = choose_span(sample, degree, stabilize, robust, criterion)
+            span = float(selection.best)
         else:
             span = read_positive(self.span, "span", '0.3 of the rows, or "auto"')
         span *= read_positive(self.adjust, "adjust", "2 for twice the span")

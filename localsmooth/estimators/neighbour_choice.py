@@ -133,11 +133,11 @@ def choose_k(sample: Sample, criterion: Criterion) -> Selection:
     small, top = n <= COMPILE_FROM, max(256, MOST_LISTED // sites) * n // sites
     ks = counts_up_to(n if on_line(sample) else min(top, n), dense=2 * 10**7 // n)
     ks = np.union1d(ks, [n])
-    tree = (
-        None
-        if on_line(sample)
-        else TreeScores(sample, criterion, ks[:-1], n if small else FIRST_BATCH)
-    )
+    # The tree scores site by site, so it cannot serve positions that pool several.
+    pooled = criterion.error_model is not None and len(criterion.errors.positions) < sites
+    tree = None
+    if not (on_line(sample) or pooled):
+        tree = TreeScores(sample, criterion, ks[:-1], n if small else FIRST_BATCH)
     unevenness = sample.mean(sample.w)
 
     def score(k: int) -> Score:
@@ -153,6 +153,6 @@ def choose_k(sample: Sample, criterion: Criterion) -> Selection:
         )
 
     last = len(ks) - 1
-    climb = range(last) if tree else rungs(ks, 10**7 // n, 1.3)[:-1]
+    climb = range(last) if tree else rungs(ks, 0 if pooled else 10**7 // n, 1.3)[:-1]
     ladder = [0, *(last - place for place in climb)]
     return minimise(score, ks[::-1], ladder, 1 if tree else 4, "k", criterion.name)

@@ -61,13 +61,9 @@ class KNNRegressor(LinearSmoother):
         if df := wanted_df(self.df, self.k, "k"):
             k = int(match_df(lambda k: neighbour_model(sample, k), df, 1, sample.n, whole=True))
         elif criterion := read_criterion(self.k, "k", table, self.errors):
-            k = int(
-                (
-                    selection := choose_k(
-                        with_sharp_ties(sample) if criterion.error_model else sample, criterion
-                    )
-                ).best
-            )
+            scored = with_sharp_ties(sample) if criterion.error_model else sample
+            selection = choose_k(scored, criterion)
+            k = int(selection.best)
         elif (k := read_count(self.k, "k")) > sample.n:
             raise ValueError(
                 f"k={k} is more than the {sample.n} sample(s) that have weight: use a smaller k."
