@@ -12,7 +12,6 @@ import numpy as np
 from scipy.signal import lfilter
 
 import localsmooth as ls
-from localsmooth.estimators import line_model
 from localsmooth.progress import track
 
 GRID = np.linspace(0, 1, 101)
@@ -178,7 +177,6 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the settings to skip")
     parser.add_argument("--settings", type=int, default=len(SETTINGS), help="the first so many")
     options = parser.parse_args()
-    line_model.FEW_PAIRS = 0  # Over thousands of small fits, the engine repays its compilation.
     for i, (name, setting) in enumerate(list(SETTINGS.items())[options.first : options.settings]):
         row = study(SMOOTHERS[options.smoother](), setting, options.rows, options.samples)
         if i == 0:

@@ -20,6 +20,7 @@ DESIGNS = {
     "clumped": _clumped,
     "tied": lambda rng, shape: rng.random(shape).round(2),
     "outlier": _outlier,
+    "noisy-tail": lambda rng, shape: rng.beta(1.2, 4, shape),
 }
 
 
@@ -27,7 +28,8 @@ def draw(design, n, d=1, seed=0):
     """x, of shape (n,) or (n, d), and y: a sine wave in each column, plus noise."""
     rng = np.random.default_rng(seed)
     X = DESIGNS[design](rng, (n, d))
-    y = np.sin(4 * np.pi * X / np.quantile(X, 0.99, axis=0)).sum(axis=1) + rng.normal(0, 0.3, n)
+    y = np.sin(4 * np.pi * X / np.quantile(X, 0.99, axis=0)).sum(axis=1)
+    y += rng.normal(0, 0.1 + 0.4 * X[:, 0] if design == "noisy-tail" else 0.3, n)
     return (X[:, 0] if d == 1 else X), y
 
 

@@ -1,4 +1,4 @@
-"""Rows A to D: local linear regression on one predictor, with the Gaussian kernel."""
+"""Rows A to D: local polynomial regression on one predictor, with the Gaussian kernel."""
 
 from functools import partial
 
@@ -9,24 +9,25 @@ from bench.designs import grid, spot_checks
 from bench.harness import Peer, R, relative_error
 
 
-def local_linear(x, y, h, query):
+def local_polynomial(x, y, h, degree, query):
     """The definition at one point, and the squared norm of its weights."""
-    exponent = -0.5 * ((x - query) / h) ** 2
-    k = np.exp(exponent - exponent.max())
-    k /= k.sum()
-    # In a gap one point has nearly all the weight, and only distances from it keep their digits.
-    query, x = query - x[k.argmax()], x - x[k.argmax()]
-    centre = k @ x
-    with np.errstate(all="ignore"):
-        l = k * (1 + (query - centre) * (x - centre) / (k @ (x - centre) ** 2))
-        return l @ y, l @ l
+    u = (x - query) / h
+    root = np.exp((np.min(u**2) - u**2) / 4)
+    q, r = np.linalg.qr(np.vander(u, degree + 1, increasing=True) * root[:, None])
+    l = root * (q @ np.linalg.pinv(r, rcond=0)[0])
+    return l @ y, l @ l
 
 
 def error(x, y, result):
-    """Each side returns its bandwidth and then its curve, and is judged at that bandwidth."""
-    h, curve = result[0], result[1:]
+    """Judge a side at its own bandwidths. A peer returns its one bandwidth and then its curve."""
+    queries = grid(x)
+    if isinstance(result, tuple):
+        fit, curve = result
+        h, degree = fit.bandwidth_at(queries), fit.degree_
+    else:
+        h, degree, curve = np.full(len(queries), result[0]), 1, result[1:]
     spots = spot_checks(len(curve))
-    exact, noise = np.transpose([local_linear(x, y, h, q) for q in grid(x)[spots]])
+    exact, noise = np.transpose([local_polynomial(x, y, h[i], degree, queries[i]) for i in spots])
     # Where the textbook fit is noisier than one observation, the default departs from it by design.
     sound = noise < 1 - 1e-6
     return relative_error(curve[spots][sound], exact[sound], y.std())
@@ -34,7 +35,7 @@ def error(x, y, result):
 
 def ours(x, y, queries, **given):
     fit = ls.smooth(x, y, **given)
-    return np.append(fit.bandwidth_, fit.predict(queries))
+    return fit, fit.predict(queries)
 
 
 def fastlpr(x, y, queries):

@@ -37,7 +37,7 @@ class Positions:
     def of(cls, x: Array, y: Array, w: Array | None, order: Index, starts: Index) -> Positions:
         """From rows that are already in `order`."""
         if len(starts) == len(y):
-            return cls(x, y, np.ones(len(y)) if w is None else w, order, starts)
+            return cls(x, y, np.broadcast_to(1.0, len(y)) if w is None else w, order, starts)
         total = np.diff(starts, append=len(y)) * 1.0 if w is None else _totals(w, starts)
         means = _totals(y if w is None else w * y, starts) / total
         return cls(x[starts], means, total, order, starts)
@@ -72,17 +72,21 @@ class Positions:
         if len(self) <= count:
             return self
         # Half of a block's budget is for its size, and half for the square roots of its gaps.
-        budget = np.sqrt(np.diff(self.x, prepend=self.x[0]))
+        budget = np.zeros(len(self))
+        np.sqrt(np.subtract(self.x[1:], self.x[:-1], out=budget[1:]), out=budget[1:])
         budget += budget.mean()
         np.cumsum(budget, out=budget)
         # Cuts lie evenly about the middle, at an odd spacing that no regular x can fall on.
         step = (budget[-1] - budget[0]) / (count - np.pi / 4)
         half = np.arange((count + 1) // 2) + 0.5
-        cuts = (budget[0] + budget[-1]) / 2 + step * np.append(-half, half)
-        return self.merged(np.union1d(0, np.searchsorted(budget, cuts[cuts < budget[-1]])))
+        cuts = (budget[0] + budget[-1]) / 2 + step * np.append(-half[::-1], half)
+        firsts = np.append(0, np.searchsorted(budget, cuts[cuts < budget[-1]]))
+        return self.merged(firsts[np.diff(firsts, prepend=-1) > 0])
 
     def merged(self, firsts: Index) -> Positions:
         """One position for each run that begins at one of `firsts`."""
         w, middle = _totals(self.w, firsts), self.x[len(self) // 2]
-        x, y = (_totals(self.w * values, firsts) / w for values in (self.x - middle, self.y))
+        work = self.x - middle
+        x = _totals(np.multiply(self.w, work, out=work), firsts) / w
+        y = _totals(np.multiply(self.w, self.y, out=work), firsts) / w
         return Positions(x + middle, y, w, self.order, self.starts[firsts])

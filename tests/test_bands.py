@@ -152,7 +152,8 @@ def test_hard_data_give_finite_answers(smoother, case):
     fit, queries = clone(smoother).fit(*HARD[case]), [-50, 1, 2.5, 20, 1e4]
     estimate, lower, upper = limits(fit, queries).transpose(1, 0, 2)
     if case == "one row":  # It says nothing of the noise.
-        assert np.isfinite(estimate).all() and np.isnan([lower, upper]).all()
+        assert np.isfinite(estimate).all()
+        assert np.isnan([lower, upper]).all()
         assert np.isnan(fit.standard_error(queries)).all()
         return
     assert np.isfinite([lower, upper]).all()

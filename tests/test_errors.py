@@ -35,8 +35,10 @@ def covered(fit, x, truth):
 def test_serial_errors_are_not_taken_for_the_curve(rng, smoother):
     y, order = series(rng), rng.permutation(500)
     fit, misled = clone(smoother).fit(X, y), clone(smoother).set_params(errors="independent")
-    assert fit.errors_ == "serial" and "correlated along x" in fit.summary()
-    assert fit.df_ < 16 and misled.fit(X, y).df_ > 40
+    assert fit.errors_ == "serial"
+    assert "correlated along x" in fit.summary()
+    assert fit.df_ < 16
+    assert misled.fit(X, y).df_ > 40
     assert_allclose(clone(smoother).fit(X[order], y[order]).predict(X), fit.fitted_, atol=1e-9)
 
 
@@ -73,7 +75,8 @@ def test_bands_cover_repeated_measures(rng, smoother):
         y = 250 + 10 * day + rng.normal(0, 35, 18)[subject] + rng.normal(0, 25, 180)
         fit = clone(smoother).fit(day, y, clusters=subject)
         shares.append(covered(fit, day[:10], 250 + 10 * day[:10]))
-    assert fit.errors_ == "clustered" and "18 clusters" in fit.summary()
+    assert fit.errors_ == "clustered"
+    assert "18 clusters" in fit.summary()
     assert np.mean(shares) >= 0.92
 
 
@@ -96,7 +99,8 @@ def test_an_effect_shared_at_one_x_is_noise(rng):
             x, np.sin(6 * x) + rng.normal(0, 0.3, 50).repeat(12) + rng.normal(0, 0.3, 600)
         )
         shares.append(covered(fit, X[:490:10], np.sin(6 * X[:490:10])))
-    assert fit.df_ < 10 and "share an effect" in fit.summary()
+    assert fit.df_ < 10
+    assert "share an effect" in fit.summary()
     assert np.mean(shares) >= 0.9
 
 
@@ -118,3 +122,10 @@ def test_a_prediction_band_follows_skewed_noise(rng):
 def test_refusals(settings, message):
     with pytest.raises(ValueError, match=message):
         ls.smooth(X, X, **settings)
+
+
+@pytest.mark.parametrize("smoother", TUNED, ids=repr)
+@pytest.mark.parametrize("dose", [0, 5])
+def test_replicates_confirm_a_level_that_stands_alone(rng, smoother, dose):
+    x = np.arange(10).repeat(50)
+    assert clone(smoother).fit(x, rng.normal(5.0 * (x == dose))).predict([dose]) > 4

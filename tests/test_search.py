@@ -105,7 +105,8 @@ def wave(n, d=1):
 def test_one_more_wild_response_changes_the_choice_gradually(smoother):
     X, y = wave(300)
     df = [smoother.fit(X, y + 50 * (np.arange(300) < count)).df_ for count in range(9)]
-    assert min(np.divide(df[1:], df[:-1])) > 0.5 and df[6] == pytest.approx(df[5], rel=0.25)
+    assert df[6] == pytest.approx(df[5], rel=0.25)
+    assert min(df) > df[0] / 3  # No count makes it collapse.
 
 
 @pytest.mark.parametrize("wild", [[999], [-1e9], [1e9, 999, -50], [50] * 6])

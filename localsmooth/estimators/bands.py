@@ -156,14 +156,13 @@ class Uncertainty:
             variance + (LEFTOVER * (centre - estimate)) ** 2 + self._gaps(queries) ** 2
         )
         tail = self._simultaneous_tail(level) if kind == "simultaneous" else (1 - level) / 2
-        noise_df, doubt = (
-            self.noise.df(queries),
-            self.dependence.design_effect(self.centre, queries)[1],
-        )
+        noise_df = self.noise.df(queries)
+        doubt = self.dependence.design_effect(self.centre, queries)[1]
         multiplier = -np.asarray(stdtrit(1 / (1 / noise_df + doubt / 2), tail), float)
         if kind == "prediction":
             # Student's t widens the quantiles, because σ(x) is estimated.
-            sd = np.sqrt(self.noise.variance(queries)) * stdtrit(noise_df, tail) / ndtri(tail)
+            sd = np.sqrt(self.noise.variance(queries) / self.dependence.visible)
+            sd *= stdtrit(noise_df, tail) / ndtri(tail)
             quantiles = noise_quantiles(self._standardised, tail)
             below, above = (np.hypot(multiplier * spread, q * sd) for q in quantiles)
             lower, upper = centre - below, centre + above

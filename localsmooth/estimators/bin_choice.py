@@ -112,9 +112,9 @@ def _search(
 # %% ../../nbs/api/bin_choice.ipynb #17767acd
 def choose_bins(table: Table, ranges: Array, fill: bool, criterion: Criterion) -> Selection:
     """The best number of equal bins over `ranges`: a count, or one for each of several columns."""
-    sample, eps = with_sharp_ties(table.sample), table.columns[0].eps
+    sample, criterion = criterion.for_search(with_sharp_ties(table.sample))
 
     def model(counts: Index) -> GridModel:
         return GridModel(sample, fill, Grid.of_counts(counts.tolist(), ranges, table))
 
-    return _search(sample, model, ranges, eps, criterion)
+    return _search(sample, model, ranges, table.columns[0].eps, criterion)

@@ -30,6 +30,8 @@ from .pairs import run_starts
 from .search import Selection
 from .warped_model import PiledModel, WarpedModel
 from ..inputs import Sample
+from ..theory.kde import Domain, is_gaussian, kernel_cdf
+from ..theory.nadaraya_watson import KERNELS, Kernel
 from localsmooth.theory.warping import (
     SPIKE,
     Warp,
@@ -42,8 +44,6 @@ from localsmooth.theory.warping import (
     sharpening,
     tamed,
 )
-from ..theory.kde import Domain, is_gaussian, kernel_cdf
-from ..theory.nadaraya_watson import KERNELS, Kernel
 from ..workers import in_parallel, spans
 
 # %% auto #0

@@ -21,7 +21,6 @@ from .density_regions import even_level, even_shares, solve_quantiles
 from .line_model import line_of
 from .model import in_blocks
 from ..inputs import Sample
-from ..theory.warping import PATH_PER_BANDWIDTH, UNDERSMOOTHING, density_limits
 from ..theory.bands import tube_multiplier
 from localsmooth.theory.kde import (
     Domain,
@@ -33,6 +32,7 @@ from localsmooth.theory.kde import (
     reach,
 )
 from ..theory.nadaraya_watson import KERNELS, Kernel, StandardKernel
+from ..theory.warping import PATH_PER_BANDWIDTH, UNDERSMOOTHING, density_limits
 
 if TYPE_CHECKING:
     from localsmooth.engine.mass import Mass

@@ -47,6 +47,23 @@ class Dependence:
         return shared_fraction(errors.positions, standardised, shares)
 
     @cached_property
+    def _unshared(self) -> float:
+        """The share of the noise that is left once the fit has absorbed some shared effect."""
+        if not self.shared_fraction:
+            return 1.0
+        absorbed = 1 - residual_share_at(self._leverage(self.model)).mean()
+        return float(1 - self.shared_fraction * absorbed)
+
+    @cached_property
+    def visible(self) -> float:
+        """The share of one row's noise that residuals show, since a fit absorbs dependent errors."""
+        if self.error_model.kind == "independent":
+            return self._unshared
+        L = self._leverage(self.model)
+        C = self.error_model.correlation.covariance(L)
+        return float(self._unshared * residual_share_at(C).mean() / residual_share_at(L).mean())
+
+    @cached_property
     def inflation(self) -> Array | float:
         """What multiplies each row's noise, in the variance of a fit."""
         errors = self.error_model
@@ -55,7 +72,7 @@ class Dependence:
         p, factor = errors.positions, 1 + self.shared_fraction * (errors.positions.counts - 1)
         if errors.kind == "serial":
             factor = factor * errors.correlation.inflation(self._leverage(self.model))
-        return factor[p.of_rows]
+        return factor[p.of_rows] / self._unshared
 
     @cached_property
     def _anchors(self) -> Array:
@@ -74,12 +91,16 @@ class Dependence:
                 found.append((variance / independent, count))
             else:  # An empty window, or a derivative that the data do not determine.
                 found.append((1.0, 1.0))
-        return steadied(*np.transpose(found), len(np.unique(sample.clusters)))
+        effects, counts = np.transpose(found)
+        return steadied(effects, counts, len(np.unique(sample.clusters)))
 
     def design_effect(self, model: Model, queries: Array) -> tuple[Array | float, Array | float]:
         """What multiplies this model's variance at each query; and the variance of its logarithm."""
         if model.sample.clusters is None:
-            return 1.0, min(self.error_model.correlation.doubt, 0.25)  # No fewer than 8 df.
+            doubt = self.error_model.correlation.doubt
+            if self.shared_fraction:  # It rests on the positions' residuals, not on the rows'.
+                doubt += 2 / residual_share_at(self._leverage(self.centre)).sum()
+            return 1.0, min(doubt, 0.25)  # No fewer than 8 df.
         key = getattr(model, "degree", 0), getattr(model, "term", 0)
         if key not in self._effects:
             self._effects[key] = self._at_anchors(model)

@@ -22,6 +22,7 @@ from .line_model import rows_in_order
 from ..inputs import Sample, read_choice
 from ..polynomials import TIE
 from ..positions import Positions
+from ..theory.adaptive import winsorised
 from localsmooth.theory.errors import (
     Correlation,
     Errors,
@@ -57,7 +58,7 @@ def _in_space(sample: Sample) -> tuple[Index, Array, Index]:
     numbers = np.arange(len(sites))
     if sample.clusters is not None:
         numbers[KDTree(rankdata(sites.points, axis=0), leafsize=1).indices] = numbers.copy()
-    order, x = rising_order(1.0 * numbers[sites.of_rows])
+    order, x = rising_order(numbers[sites.of_rows].astype(np.float64))
     return order, x, np.searchsorted(x, np.arange(len(sites)))
 
 
@@ -147,7 +148,25 @@ class ErrorModel:
             replicates = len(np.unique(sample.clusters * len(positions) + positions.of_rows))
         return with_replicates(errors, within + ROUNDING, replicates)
 
+    @cached_property
+    def errors(self) -> Errors:
+        return self.at(self.positions)
+
+    def winsorised(self) -> ErrorModel:
+        """The model of the same rows, with each wild position moved toward its neighbours."""
+        p = self.positions
+        if self.sample.d > 1 or not (moves := winsorised(self.errors).positions.y - p.y).any():
+            return self
+        sample = self.sample.with_y(self.sample.y + self.unit[1] * moves[p.of_rows])
+        # The verdict on serial correlation stays that of the rows as given.
+        return ErrorModel(sample, self.period, self.kind if sample.clusters is None else "auto")
+
+
+def _unlinked(sample: Sample, period: float, setting: str) -> ErrorModel:
+    # On a twin: a sample that held its own holder would keep its arrays until a garbage collection.
+    return ErrorModel(sample.with_y(sample.y), period, setting)
+
 
 def error_model(sample: Sample, periods: Array, setting: str) -> ErrorModel:
     """The one `ErrorModel` that all fits on this sample share."""
-    return sample.cached(ErrorModel, float(periods[0]), setting)
+    return sample.cached(_unlinked, float(periods[0]), setting)

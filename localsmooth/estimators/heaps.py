@@ -11,8 +11,8 @@ import numpy as np
 
 from ..columns import Array, Index
 from .marginal import Marginal
-from ..theory.warping import piled, rounding_gaps
 from ..theory.kde import Domain
+from ..theory.warping import piled, rounding_gaps
 
 # %% auto #0
 __all__ = ['Heaped']

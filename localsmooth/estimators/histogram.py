@@ -19,8 +19,8 @@ from .marginal import check_varies
 from .search import Selection
 from ..inputs import Sample, Table, read_choice
 from ..report import as_text
-from ..theory.warping import highest_first
 from ..theory.histogram import bin_heights, share_limits
+from ..theory.warping import highest_first
 
 # %% auto #0
 __all__ = ['HistogramModel', 'Histogram']

@@ -6,7 +6,6 @@
 __all__ = ['kernel_model', 'choose_bandwidth', 'bandwidth_for_df']
 
 # %% ../../nbs/api/kernel_choice.ipynb #ff7d3341
-import sys
 from dataclasses import replace
 from functools import partial
 
@@ -37,7 +36,11 @@ def kernel_model(
 # %% ../../nbs/api/kernel_choice.ipynb #5034058d
 def _distinct(model: KernelModel) -> list[Array]:
     """The sorted, distinct values or phases of each column."""
-    if isinstance(model, LineModel) and not model.small(0) and model.period[0] == np.inf:
+    if (
+        isinstance(model, LineModel)
+        and not model.small(model.sample.n)
+        and model.period[0] == np.inf
+    ):
         return [model.line.x]
     return [distinct(x, period) for x, period in zip(model.sample.X.T, model.period)]
 
@@ -70,9 +73,8 @@ def _search(model: KernelModel, columns: list[Array], criterion: Criterion) -> S
 # %% ../../nbs/api/kernel_choice.ipynb #d000d931
 def choose_bandwidth(model: KernelModel, criterion: Criterion) -> Selection:
     """The best bandwidth for a model that is complete but for `h`. Its values are (…, d)."""
-    if isinstance(model, LineModel) and "localsmooth.engine.totals" in sys.modules:
-        model = replace(model, eager=True)  # The engine is paid for, and quicker at any size.
-    return _search(model, _distinct(model), criterion)
+    sample, criterion = criterion.for_search(model.sample)
+    return _search(replace(model, sample=sample), _distinct(model), criterion)
 
 
 def bandwidth_for_df(model: KernelModel, df: float) -> Array:

@@ -26,16 +26,33 @@ if TYPE_CHECKING:
     from localsmooth.engine.pyramid import Pyramid
 
 # %% auto #0
-__all__ = ['FEW_PAIRS', 'WORTH_SCATTERING', 'is_small', 'rows_in_order', 'line_of', 'line_noise_floor', 'LineModel']
+__all__ = ['TINY_PAIRS', 'FEW_PAIRS', 'WORTH_SCATTERING', 'allowance', 'is_small', 'rows_in_order', 'line_of', 'line_noise_floor',
+           'LineModel']
 
 # %% ../../nbs/api/line_model.ipynb #09b755bc
+TINY_PAIRS = 2**13  # The definition is done with these before the engine has begun.
 FEW_PAIRS = 2**21
 WORTH_SCATTERING = 2**15
 
 
+@dataclass
+class _Allowance:
+    """The pairs of a row and a query that small jobs may still visit, in this process."""
+
+    pairs: float = 2**25
+
+
+allowance = _Allowance()
+
+
 def is_small(rows: int, queries: int) -> bool:
-    """Whether a job is too small to be worth compiling for."""
-    return rows <= FEW_ROWS and queries * rows <= FEW_PAIRS
+    """Whether a job goes to the definition, which then charges it to the allowance."""
+    pairs = rows * queries
+    if rows > FEW_ROWS or pairs > FEW_PAIRS:
+        allowance.pairs = 0  # The engine is about to be loaded anyway.
+        return False
+    allowance.pairs -= pairs
+    return pairs <= TINY_PAIRS or allowance.pairs > 0
 
 
 def rows_in_order(sample: Sample) -> tuple[Index, Array]:

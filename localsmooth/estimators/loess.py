@@ -110,6 +110,7 @@ def choose_span(
         if errors := criterion.error_model:
             kept = error_model(sample, np.full(sample.d, np.inf), errors.setting)
             criterion = replace(criterion, error_model=kept)
+    sample, criterion = criterion.for_search(sample)
     if criterion.width is not None:
         # A window narrower than the block would be judged only on rows that it never uses.
         fewest = max(fewest, _typical_block(sample, criterion.width))

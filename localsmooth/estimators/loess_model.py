@@ -134,6 +134,15 @@ class Windows(NamedTuple):
     estimate: Array
 
 
+class _Job(NamedTuple):
+    """The arguments of `WindowedLoess._each`."""
+
+    read: Callable[[WindowedLoess, Windows, Index], Array]
+    queries: Array
+    rows: Index | None
+    width: Array | None
+
+
 @dataclass(frozen=True, eq=False)
 class WindowedLoess(LoessModel):
     """LOESS for any number of columns, in time that follows the windows' sizes."""
@@ -209,25 +218,25 @@ class WindowedLoess(LoessModel):
         """`read(model, windows, positions)` for all queries, a block at a time."""
         filled = self.sample.cached(_most_rows)
         needed = int(np.searchsorted(filled, neighbour_count(self.span, self.sample.n)))
+        job = _Job(read, queries, rows, width)
+        return self._in_runs(job, needed + needed // 20 + 5, np.arange(len(queries)))
 
-        def block(model: WindowedLoess, count: int, positions: Index) -> Array:
-            left_out = None if rows is None else rows[positions]
-            windows, whole = model._windows(queries[positions], count, left_out, width)
-            values = read(model, windows, positions)
-            if not whole.all():
-                values[~whole] = blocks(model, 2 * count, positions[~whole])
-            rejected = whole & np.isnan(windows.estimate)
-            if model.robustness is not None and rejected.any():
-                values[rejected] = block(model.plain, count, positions[rejected])
-            return values
+    def _in_runs(self, job: _Job, count: int, positions: Index) -> Array:
+        count = min(count, len(self.sample.cached(_most_rows)))
+        runs = spans(len(positions), max(1, BLOCK_ENTRIES // (count * self.sample.d)))
+        parts = in_parallel(lambda run: self._run(job, count, positions[run]), runs or [slice(0)])
+        return np.concatenate(parts)
 
-        def blocks(model: WindowedLoess, count: int, positions: Index) -> Array:
-            count = min(count, len(filled))
-            runs = spans(len(positions), max(1, BLOCK_ENTRIES // (count * self.sample.d)))
-            parts = in_parallel(lambda run: block(model, count, positions[run]), runs or [slice(0)])
-            return np.concatenate(parts)
-
-        return blocks(self, needed + needed // 20 + 5, np.arange(len(queries)))
+    def _run(self, job: _Job, count: int, positions: Index) -> Array:
+        left_out = None if job.rows is None else job.rows[positions]
+        windows, whole = self._windows(job.queries[positions], count, left_out, job.width)
+        values = job.read(self, windows, positions)
+        if not whole.all():
+            values[~whole] = self._in_runs(job, 2 * count, positions[~whole])
+        rejected = whole & np.isnan(windows.estimate)
+        if self.robustness is not None and rejected.any():
+            values[rejected] = self.plain._run(job, count, positions[rejected])
+        return values
 
     def predict(self, queries: Array) -> Array:
         return self._each(lambda model, windows, positions: windows.estimate, queries)

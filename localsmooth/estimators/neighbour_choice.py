@@ -129,6 +129,7 @@ MOST_LISTED, FIRST_BATCH = 10**8, 64
 
 def choose_k(sample: Sample, criterion: Criterion) -> Selection:
     """The best number of neighbours."""
+    sample, criterion = criterion.for_search(sample)
     n, sites = sample.n, len(sample.cached(sites_of))
     small, top = n <= COMPILE_FROM, max(256, MOST_LISTED // sites) * n // sites
     ks = counts_up_to(n if on_line(sample) else min(top, n), dense=2 * 10**7 // n)

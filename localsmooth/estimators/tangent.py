@@ -92,7 +92,7 @@ def loo_residuals(model: Model) -> Array:
     sample = model.sample
     if continued(model) is model or sample.n == 1:
         return model.loo_residuals
-    residuals, at_end = model.loo_residuals.copy(), sample.X == sample.shared(_range)[:, None]
+    residuals, at_end = model.loo_residuals.copy(), sample.shared(_range)[:, None] == sample.X
     alone = (at_end.sum(axis=1, keepdims=True) == 1) & (model.periods == np.inf)
     for i in np.flatnonzero((at_end & alone).any(axis=(0, 2))):
         refit = continued(model.refitted(sample.take(np.arange(sample.n) != i)))

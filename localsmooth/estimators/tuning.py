@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -69,10 +69,16 @@ class Criterion:
     width: Array | None = None
     error_model: ErrorModel | None = None
 
-    @cached_property
+    def for_search(self, sample: Sample) -> tuple[Sample, Criterion]:
+        """The sample and criterion to search with. That of "auto" winsorises the responses."""
+        if not self.error_model or (errors := self.error_model.winsorised()) is self.error_model:
+            return sample, self
+        return sample.with_y(errors.sample.y), replace(self, error_model=errors)
+
+    @property
     def errors(self) -> Errors:
         assert self.error_model
-        return self.error_model.at(self.error_model.positions)
+        return self.error_model.errors
 
     @cached_property
     def _noise_floor(self) -> float:

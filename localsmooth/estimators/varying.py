@@ -60,7 +60,7 @@ def with_varying(model: KernelModel, varying: Callable[[Array], Array]) -> Kerne
     """The model at these bandwidths. Only the engine for an open line can follow them."""
     sample = model.sample
     rows = sample.shared(rows_in_order)[1][:, None] if sample.d == 1 else sample.X
-    h = np.median(varying(rows), axis=0)
+    h = np.median(varying(rows), axis=0, overwrite_input=True)
     if isinstance(model, LineModel) and model.period[0] == np.inf:
         return replace(model, h=h, varying=varying)
     settings = model.kernel, model.degree, model.stabilize, model.period

@@ -15,9 +15,9 @@ from ..columns import Array
 from .density_model import KernelDensityModel
 from .density_regions import even_level, solve_quantiles
 from ..inputs import Sample
-from ..theory.warping import Warp
 from ..theory.kde import Domain
 from ..theory.nadaraya_watson import Kernel
+from ..theory.warping import Warp
 
 # %% auto #0
 __all__ = ['WarpedModel', 'PiledModel']

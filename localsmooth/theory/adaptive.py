@@ -92,7 +92,7 @@ def winsorised(errors: Errors) -> Errors:
     middle = median_filter(p.y, 5, mode="mirror")
     if not (distances := np.abs(p.y - middle) / unit).any():
         return errors
-    reach = 6 * np.quantile(distances[distances > 0], 0.8) * unit
+    reach = 6 * np.quantile(distances[distances > 0], 0.8) * unit / errors.left_out
     return replace(errors, positions=replace(p, y=p.y.clip(middle - reach, middle + reach)))
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #997f2cca
@@ -141,7 +141,7 @@ def choose_bandwidths(errors: Errors, degrees: Sequence[int] = (1, 2)) -> Choice
         least, L = FLOORS[degree] * floor, scales.leverage[min(degree, 2)]
         variance = errors.correlation.covariance(L) / (1 - 0.8 * L) * errors.variance
         risk = (smoothed[min(degree, 2)] - pilot) ** 2 + variance
-        local = local_totals(*scales.at(np.hypot(shapes, least[::4]), risk), errors, reach)
+        local = local_totals(scales.at(np.hypot(shapes, least[::4]), risk)[0], errors, reach)
         logs = (softmax(-15 * local / dilution, axis=0) * np.log(shapes)).sum(axis=0)
         h = evened(knots, np.hypot(np.exp(np.interp(knots, x, logs)), least))
         (risks,) = scales.at(np.maximum(MULTIPLES[:, None] * h[::4], least[::4]), risk)
@@ -149,7 +149,8 @@ def choose_bandwidths(errors: Errors, degrees: Sequence[int] = (1, 2)) -> Choice
         choices.append((risks, degree, h, least))
     risks, degree, h, least = min(choices, key=lambda choice: choice[0].min())
     best = MULTIPLES[risks.argmin()]
-    h = np.maximum(best * h, evened(knots, least))
+    # The last term lets even a boxcar reach the nearest position.
+    h = np.max([best * h, evened(knots, least), 0.6 * radius(x, knots, 1)], axis=0)
     return Choice(degree, knots, h, MULTIPLES / best, risks)
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #54f64980

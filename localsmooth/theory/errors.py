@@ -187,7 +187,8 @@ def serial_correlation(p: Positions, assumed: bool = False) -> Correlation:
     """The correlation along x. Unless it is `assumed`, it must show, and in both halves."""
     if len(p) < (20 if assumed else 40) or np.ptp(p.y) == 0:
         return Correlation()
-    halves = p.y[: len(p) // 2], p.y[-(len(p) // 2) :]
+    half = min(len(p) // 2, 2**15)  # The ends of a long series are enough.
+    halves = p.y[:half], p.y[-half:]
     if assumed or roughness_contrast(p) > 2.5 and all(fit_spectrum(y)[1] > 3 for y in halves):
         return fit_spectrum(p.y)[0]
     return Correlation()
