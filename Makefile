@@ -34,8 +34,12 @@ bench: .venv/bench  ## Time the library beside its peers; ROWS="A D" picks rows
 	$(BIN)/pip install -q -e .
 	touch $@
 
-.venv/dev .venv/bench: .venv/%: .venv/core
-	$(BIN)/pip install -q -e ".[$*]"
+.venv/dev: .venv/core
+	$(BIN)/pip install -q -e ".[dev]"
 	touch $@
 
+# fastlpr is plain Python and runs here, though it declares no Python after 3.13.
 .venv/bench: .venv/dev
+	$(BIN)/pip install -q -e ".[bench]"
+	$(BIN)/pip install -q --ignore-requires-python --no-deps fastlpr
+	touch $@

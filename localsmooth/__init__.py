@@ -19,7 +19,7 @@ from .laboratory import Estimate, Problem, Risk, RiskCurve, exact_risk, measure_
 from .shortcuts import density, smooth
 from .theory.nadaraya_watson import KERNELS, Kernel
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Band",
@@ -52,3 +52,8 @@ __all__ = [
     "risk_curve",
     "smooth",
 ]
+
+# A pickle names each class by its module, and only this one is promised to stay.
+for _name in __all__:
+    if isinstance(_public := globals()[_name], type):
+        _public.__module__ = __name__

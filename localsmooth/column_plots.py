@@ -6,16 +6,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from .columns import Array, Column
 from .density_plots import Scale
 from .plots import draw_fit, figure, format_dates, label_axes
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # %% auto #0
 __all__ = ['Along', 'draw_surface', 'Slice', 'draw_slices']
@@ -43,7 +41,7 @@ def draw_surface(
     low, high = (known.min(), known.max()) if len(known) else (y.min(), y.max())
     if flat := high - low <= 1e-9 * max(np.ptp(y), 1e-5 * abs(high)):
         low, high = low - (np.ptp(y) or 1) / 2, high + (np.ptp(y) or 1) / 2
-    colours = {"cmap": "viridis", "vmin": low, "vmax": high}
+    colours: dict[str, Any] = {"cmap": "viridis", "vmin": low, "vmax": high}
     key = ax.pcolormesh(across.grid, up.grid, heights, rasterized=True, **colours)
     if len(known) and not (steps or flat):
         ax.contour(across.grid, up.grid, heights, colors="white", linewidths=0.6, linestyles="-")

@@ -28,7 +28,7 @@ def is_missing(value: Any) -> bool:
 
 
 def _from_objects(values: NDArray[Any], argument: str) -> tuple[NDArray[Any], bool]:
-    items = [None if is_missing(value) else value for value in values]
+    items = [None if is_missing(v) else getattr(v, "start_time", v) for v in values]  # A period's.
     found = [item for item in items if item is not None]
     if found and all(isinstance(item, dt.date | np.datetime64) for item in found):
         zones = {getattr(item, "tzinfo", None) is not None for item in found}
@@ -61,6 +61,8 @@ def is_frame(values: Any) -> bool:
 def plain_array(values: Any, argument: str) -> tuple[NDArray[Any], bool]:
     """One column as a NumPy array, and whether it had a time zone (it is then in UTC)."""
     zoned = False
+    if str(getattr(values, "dtype", "")).startswith("period["):  # It counts as its first instant.
+        values = getattr(values, "array", values).to_timestamp()
     if is_series(values):
         series = nw.from_native(values, series_only=True)
         if zoned := getattr(series.dtype, "time_zone", None) is not None:
@@ -68,7 +70,7 @@ def plain_array(values: Any, argument: str) -> tuple[NDArray[Any], bool]:
         values = series.to_numpy()
     elif np.ma.is_masked(values):
         kind = values.dtype.kind
-        gap = values.dtype.type("NaT") if kind in "mM" else np.nan if kind in "biuf" else None
+        gap = np.array("NaT", values.dtype) if kind in "mM" else np.nan if kind in "biuf" else None
         values = np.where(values.mask, gap, values.data)
     array = np.asarray(values)
     if array.dtype.kind == "O":
@@ -90,10 +92,22 @@ def _kind(array: NDArray[Any], zoned: bool) -> str:
     return {"M": date, "m": "durations"}.get(array.dtype.kind, "numbers")
 
 
-def _duration(seconds: Array) -> Any:
-    # Nanoseconds overflow after 292 years.
-    unit, per_second = ("ns", 1e9) if np.all(np.abs(seconds) < 4e9) else ("us", 1e6)
+def _duration(seconds: Array, since: float = 0) -> Any:
+    """In the finest unit that can hold them, and can count them from `since` seconds after 1970."""
+    reach = np.fmax.reduce(np.abs(seconds), axis=None, initial=0)
+    unit, per_second = "s", 1.0
+    for finer, count in ("us", 1e6), ("ns", 1e9):
+        if (reach + abs(since)) * count < 9.2e18:
+            unit, per_second = finer, count
     return np.round(seconds * per_second).astype(f"timedelta64[{unit}]")
+
+
+def _seconds_since(origin: Any, dates: NDArray[Any]) -> Array:
+    """Whole seconds and fractions go apart, since one unit may not reach both eras."""
+    whole, start = dates.astype("datetime64[s]"), origin.astype("datetime64[s]")
+    seconds, fraction = whole - start, (dates - whole) - (origin - start)
+    borrowed = SECOND * (fraction < 0 * SECOND)  # So that the two never cancel.
+    return (seconds - borrowed) / SECOND + (fraction + borrowed) / SECOND
 
 
 @dataclass(frozen=True)
@@ -126,7 +140,7 @@ class Column:
         if (kind := _kind(array, zoned)) != self.kind:
             raise TypeError(f"{argument} holds {kind}, but the data hold {self.kind}: pass those.")
         if self.is_time:
-            return (array - self.origin if array.dtype.kind == "M" else array) / SECOND
+            return _seconds_since(self.origin, array) if array.dtype.kind == "M" else array / SECOND
         if self.origin and array.dtype.kind in "iu":
             # Each half of an integer is exact as a float.
             high, low = np.divmod(array.astype(np.result_type(array, np.uint32)), 2**32 - 1)
@@ -142,14 +156,18 @@ class Column:
 
     def on_axis(self, positions: Array) -> NDArray[Any]:
         """Positions as matplotlib takes them; dates with a time zone are in UTC."""
-        return self.origin + _duration(positions) if self.is_time else positions + self.origin
+        if not self.kind.startswith("dates"):
+            return _duration(positions) if self.is_time else positions + self.origin
+        start = self.origin.astype("datetime64[s]")
+        steps = _duration(positions, start.astype(np.int64))
+        return start + steps + (self.origin - start).astype(steps.dtype)
 
     def show(self, positions: Array) -> NDArray[Any]:
         """Positions in the user's units: the inverse of `read`."""
         shown = self.on_axis(positions)
         if self.kind == "dates with a time zone":
             moments = shown.astype("datetime64[us]").tolist()
-            return np.array([moment.replace(tzinfo=dt.UTC) for moment in moments])
+            return np.array([moment and moment.replace(tzinfo=dt.UTC) for moment in moments])
         return shown
 
     def read_widths(self, values: Any, argument: str) -> Array:

@@ -110,7 +110,9 @@ def load_sunspots() -> Table:
 
     Notes
     -----
-    US National Geophysical Data Center, as distributed with statsmodels. Public domain.
+    Source: WDC-SILSO, Royal Observatory of Belgium, Brussels. This is the series from before
+    SILSO's version 2.0, as the US National Geophysical Data Center published it and statsmodels
+    distributes it, marked public domain. SILSO's current series is CC BY-NC 4.0, and is not shipped.
 
     Examples
     --------

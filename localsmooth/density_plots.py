@@ -5,9 +5,11 @@
 # %% ../nbs/support/density_plots.ipynb #d2574208
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.colors import LinearSegmentedColormap
 
 from .columns import Array, Column
 from localsmooth.plots import (
@@ -19,9 +21,6 @@ from localsmooth.plots import (
     format_dates,
     label_axes,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # %% auto #0
 __all__ = ['CONTOUR_MASSES', 'view_of', 'Outline', 'Scale', 'draw_rug', 'draw_curve', 'draw_map']
@@ -64,7 +63,7 @@ class Outline(NamedTuple):
         fences = _fences(x, 2.5 * np.ptp(quartiles))
         # Within the fences, the view ends where the rows and nearly all the mass have ended.
         shares = np.interp(fences, knots, below) + [0.001, -0.001]
-        ends = knots[np.clip(np.searchsorted(below, shares) - [1, 0], 0, len(knots) - 1)]
+        ends = knots[np.clip(np.searchsorted(below, shares) - np.array([1, 0]), 0, len(knots) - 1)]
         shown = np.append(x[(x >= fences[0]) & (x <= fences[1])], np.clip(ends, *fences))
         return cls(knots, heights, np.array([shown.min(), shown.max()]))
 
@@ -160,8 +159,6 @@ def draw_map(
     levels: Array | None,
 ) -> Axes:
     """Draw `heights[i, j]` as contours at the `levels` of `CONTOUR_MASSES`, or else as cells."""
-    from matplotlib.colors import LinearSegmentedColormap
-
     ax = ax or figure()[1]
     across, up = (Scale(*each) for each in zip(columns, labels, X.T, grids))
     heights = heights.T * across.unit * up.unit

@@ -11,6 +11,8 @@ import textwrap
 from functools import cached_property
 from typing import Any
 
+lazy from numpydoc.docscrape import NumpyDocString
+
 # %% ../nbs/support/documentation.ipynb #f7f00792
 _LISTS = ("Parameters", "Returns", "Yields", "Attributes", "Raises", "Warns")
 _LINE = 80
@@ -57,8 +59,6 @@ class Reference:
         return _signature(self.name, self.symbol) if self.is_call else self.name
 
     def _repr_markdown_(self) -> str:
-        from numpydoc.docscrape import NumpyDocString
-
         doc = NumpyDocString(inspect.getdoc(self.symbol) or "")
         parts = [f"{'#' * self.level} `{self.name}`"]
         if self.is_call:

@@ -5,14 +5,12 @@
 # %% ../nbs/api/exploration.ipynb #f8d6d53c
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .inputs import read_named
-
-if TYPE_CHECKING:
-    from localsmooth.panel import Panel
+lazy from .panel import Panel
 
 # %% auto #0
 __all__ = ['explore']
@@ -51,8 +49,6 @@ def explore(
     >>> panel.fit
     Loess()
     """
-    from localsmooth.panel import Panel
-
     if y is None and clusters is not None:
         raise ValueError("clusters describe the errors of a regression: pass y, or leave them out.")
     table = read_named(x, y, weights, data, counts, clusters)

@@ -11,8 +11,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import combinations
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -24,13 +25,10 @@ from .columns import Array, Column, Index, is_frame, is_missing, is_series, plai
 from .workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['Derived', 'MOST_REPEATS', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_named', 'warn_of_counts',
-           'read_choice', 'read_count']
+__all__ = ['MOST_REPEATS', 'Sample', 'Table', 'warn', 'pick', 'read_table', 'read_named', 'warn_of_counts', 'read_choice',
+           'read_count']
 
 # %% ../nbs/support/inputs.ipynb #96814921
-Derived = TypeVar("Derived")
-
-
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Clean rows: `X` is (n, d), `y` is None for a density, `weights` is None when all are equal.
@@ -74,14 +72,14 @@ class Sample:
         vars(sample)["_shared"] = self._shared
         return sample
 
-    def shared(self, build: Callable[..., Derived], *arguments: Any) -> Derived:
+    def shared[Derived](self, build: Callable[..., Derived], *arguments: Any) -> Derived:
         """As `cached`, but once for all the samples that `with_y` connects."""
         key = (build, *arguments)
         if key not in self._shared:
             self._shared[key] = build(self, *arguments)
         return self._shared[key]
 
-    def cached(self, build: Callable[..., Derived], *arguments: Any) -> Derived:
+    def cached[Derived](self, build: Callable[..., Derived], *arguments: Any) -> Derived:
         """`build(self, *arguments)`, computed once."""
         key = (build, *arguments)
         if key not in self._derived:
@@ -99,7 +97,8 @@ MOST_REPEATS = 5 * 10**7  # A fit of so many rows takes several gigabytes.
 class Table:
     """Rows as given, less those that `dropped` lists for a missing value.
 
-    `whole_weights` says that the weights were whole numbers, before they were scaled.
+    `whole_weights` says that the weights were whole numbers, before they were scaled. `keys` are
+    the labels of a frame's columns, of any type.
     """
 
     X: Array
@@ -111,6 +110,8 @@ class Table:
     counts: Index | None = None
     clusters: Index | None = None
     whole_weights: bool = False
+    y_column: Column = Column()
+    keys: tuple[Any, ...] = ()
 
     @cached_property
     def present(self) -> slice | Index:
@@ -148,10 +149,19 @@ class Table:
         single = len(self.columns) == 1
         return [c.label("x" if single else f"x{j + 1}") for j, c in enumerate(self.columns)]
 
+    @property
+    def y_label(self) -> str:
+        """Axis text for y as the statistics see it."""
+        column, name = self.y_column, self.y_name or "y"
+        since = f" since {column.origin}" if column.kind.startswith("dates") else ""
+        return f"{name} (seconds{since})" if column.is_time else name
+
     def read_queries(self, X: Any, owner: str) -> Array:
         """Query points as an (m, d) array; a frame's columns are matched by name."""
         if self.names and (isinstance(X, Mapping) or is_frame(X)):
             X = {name: pick(X, name, "X") for name in self.names}
+        elif self.keys and set(_keys(X)) == set(self.keys):
+            X = {key: X[key] for key in self.keys}
         parts, flat = _split([X] if np.isscalar(X) or isinstance(X, date | timedelta) else X)
         if len(parts) != (d := len(self.columns)):
             raise ValueError(
@@ -221,6 +231,31 @@ def _name(values: Any) -> str | None:
     return name if isinstance(name, str) and name else None
 
 
+def _keys(data: Any) -> list[Any]:
+    """The column labels of a frame or mapping, repeats included; none for anything else."""
+    if isinstance(data, Mapping):
+        return list(data)
+    # narwhals refuses a frame whose labels repeat. Arrow's `columns` are its arrays.
+    if nw.dependencies.is_pyarrow_table(data):
+        return list(data.column_names)
+    return list(data.columns) if is_frame(data) else []
+
+
+def _check_indexes(given: list[tuple[Any, Any]]) -> None:
+    """Refuse pandas inputs that would pair up differently by label and by position."""
+    indexed = [(k, v.index) for k, v in given if hasattr(getattr(v, "index", 0), "equals")]
+    for (first, a), (second, b) in combinations(indexed, 2):
+        if len(a) == len(b) and not a.equals(b) and a.isin(b).all() and b.isin(a).all():
+            raise ValueError(
+                f"The indexes of {first} and {second} hold the same labels in different orders. "
+                "Pair the rows by label with .sort_index(), or by position with .to_numpy()."
+            )
+
+
+def _shape(values: Any) -> tuple[int, ...]:
+    return (len(values),) if is_series(values) else values.shape
+
+
 def _as_array(values: Any, argument: str) -> Any:
     if is_series(values):
         return values
@@ -242,7 +277,7 @@ def _split(X: Any) -> tuple[list[tuple[str | None, Any]], bool]:
         shape: tuple[int, ...] = (min((len(v) for _, v in parts), default=0), len(parts))
     else:
         name, X = _name(X), _as_array(X, "X")
-        if len(shape := X.shape) not in (1, 2):
+        if len(shape := _shape(X)) not in (1, 2):
             raise ValueError(f"X must have shape (n,) or (n, d); got {shape}. Reshape your data.")
         parts = [(name, X)] if len(shape) == 1 else [(None, column) for column in X.T]
     if 0 in shape:
@@ -265,13 +300,13 @@ def _missing_rows(values: Array, argument: str, remedy: str | None) -> Any:
 
 def _one_per_row(values: Any, argument: str, n: int) -> Any:
     values = _as_array(values, argument)
-    if values.shape == (n, 1) and argument == "y":
+    if _shape(values) == (n, 1) and argument == "y":
         message = "A column-vector y was passed when a 1d array was expected: pass y.ravel()."
         warn(message, DataConversionWarning)
         values = values[:, 0]
-    if values.shape != (n,):
+    if _shape(values) != (n,):
         raise ValueError(
-            f"{argument} has shape {values.shape}, but X has {n} rows: "
+            f"{argument} has shape {_shape(values)}, but X has {n} rows: "
             "pass one value per row, so that the lengths agree."
         )
     return values
@@ -288,6 +323,15 @@ def _read_labels(values: Any, argument: str, n: int) -> Array:
     )
     codes = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
     return np.where(np.array([*map(is_missing, numbers)])[codes], np.nan, codes)
+
+
+def _read_response(y: Any, n: int) -> tuple[NDArray[Any], Column]:
+    """y as numbers, and the way back from them if it held dates or durations."""
+    array, zoned = plain_array(_one_per_row(y, "y", n), "y")
+    if array.dtype.kind not in "mM":
+        return array, Column()
+    column = Column.of(array, zoned, None)
+    return column.encode(array, zoned, "y"), column
 
 
 def _read_vector(values: Any, argument: str, n: int) -> NDArray[Any]:
@@ -310,11 +354,12 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
 
 def pick(data: Any, name: Any, argument: str) -> Any:
     """The column of a frame or mapping that has this name."""
-    names = list(
-        data if isinstance(data, Mapping) else nw.from_native(data, eager_only=True).columns
-    )
-    if name not in names:
+    if not isinstance(data, Mapping) and not is_frame(data):
+        raise TypeError(f"data must be a data frame or a mapping; got {type(data).__name__}.")
+    if name not in (names := _keys(data)):
         raise ValueError(f"{argument}: there is no column {name!r}. The columns are {names}.")
+    if names.count(name) > 1:
+        raise ValueError(f"{argument}: several columns are named {name!r}. Rename or drop one.")
     return data[name]
 
 
@@ -346,13 +391,18 @@ def read_table(
     clusters: Any = None,
 ) -> Table:
     """Check and copy training data. Rows with a missing value are refused, or dropped."""
+    weights_name = "weights" if drop_missing else "sample_weight"
+    vectors = {"y": y, weights_name: weights, "counts": counts, "clusters": clusters}
+    _check_indexes([*(X.items() if isinstance(X, Mapping) else [("X", X)]), *vectors.items()])
+    keys, y_name, y_column = tuple(_keys(X)), y_name or _name(y), Column()
     parts = [(name, plain_array(values, name or "X")) for name, values in _split(X)[0]]
     columns = tuple(Column.of(*plain, name) for name, plain in parts)
     remedy = None if drop_missing else "Drop them, or let smooth() or density() do it."
     encoded = [column.encode(*plain, "X") for column, (_, plain) in zip(columns, parts)]
     X, missing = _copied(encoded, "X", remedy)
-    given, weights_name = {"X": X}, "weights" if drop_missing else "sample_weight"
-    vectors = {"y": y, weights_name: weights, "counts": counts, "clusters": clusters}
+    if y is not None:
+        vectors["y"], y_column = _read_response(y, len(X))
+    given = {"X": X}
     for argument, values in vectors.items():
         if values is not None:
             read = _read_labels if argument == "clusters" else _read_vector
@@ -368,11 +418,13 @@ def read_table(
         given.get("y"),
         None if weights is None else _checked_weights(given[weights_name], weights_name),
         columns,
-        y_name or _name(y),
+        y_name,
         np.flatnonzero(missing),
         None if counts is None else _checked_counts(given["counts"]),
         None if clusters is None else given["clusters"].astype(np.intp),
         weights is not None and not (given[weights_name] % 1).any(),
+        y_column,
+        keys,
     )
     if table.counts is not None and not (table.counts * given.get(weights_name, 1)).any():
         raise ValueError("counts is zero in every row that has weight: there is nothing to fit.")
@@ -395,6 +447,8 @@ def read_named(
         return pick(data, value, argument) if isinstance(value, str) else value
 
     names = [x] if isinstance(x, str) else x if data is not None else None
+    if getattr(names, "inferred_type", None) == "string":  # A pandas Index, such as data.columns.
+        names = list(x)
     if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
         x = {name: column(name, "x") for name in names}
     y_name = y if isinstance(y, str) else None
@@ -404,7 +458,7 @@ def read_named(
 # %% ../nbs/support/inputs.ipynb #ec7cdb6d
 def _is_rounded(x: Array) -> bool:
     steps = np.diff(np.unique(x))
-    return len(steps) < 3 or (steps <= 1.001 * steps.min()).sum() > 1
+    return len(steps) < 3 or int((steps <= 1.001 * steps.min()).sum()) > 1
 
 
 def warn_of_counts(table: Table) -> None:

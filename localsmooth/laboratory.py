@@ -8,12 +8,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+lazy from matplotlib.axes import Axes
 
 from .columns import Array
 from .estimators.base import LinearSmoother
@@ -23,9 +24,6 @@ from .plots import figure, label_axes, log_axis
 from .progress import track
 from .report import Summary
 from .theory.risk import bayes_risk, bias_and_variance, excess_risk, rate_exponent
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # %% auto #0
 __all__ = ['Draw', 'Problem', 'Estimate', 'Risk', 'measure_risk', 'exact_risk', 'RiskCurve', 'risk_curve']
@@ -212,8 +210,9 @@ def _predicted(fit: Any, points: Array) -> Array:
 def _each(
     work: Callable[..., Any], tasks: list[tuple[Any, ...]], n_jobs: int | None
 ) -> Iterable[Any]:
-    results = Parallel(n_jobs, return_as="generator")(delayed(work)(*task) for task in tasks)
-    return track(results, "Replications", len(tasks))
+    # The bar counts tasks as they are handed out: not every back end yields results as they come.
+    started = track(tasks, "Replications")
+    return Parallel(n_jobs)(delayed(work)(*task) for task in started)
 
 # %% ../nbs/api/laboratory.ipynb #913650de
 def _one_pair(

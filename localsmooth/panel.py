@@ -99,7 +99,7 @@ class Panel(ipywidgets.VBox):
 
         x, on_axis = table.sample.X[:, 0], table.columns[0].on_axis
         self._grid = np.linspace(x.min(), x.max(), _GRID)[:, None]
-        labels = table.labels[0], table.y_name or "y"
+        labels = table.labels[0], table.y_label
         if table.y is None:
             # The axis is that of the default's own plot.
             self._automatic[DENSITY["kernel density"], "gaussian"] = fit = KDE()._fit_table(table)

@@ -5,14 +5,16 @@
 # %% ../nbs/support/plots.ipynb #9797a6ab
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+lazy import matplotlib.pyplot as plt
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.colors import LinearSegmentedColormap
+lazy from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.ticker import LogLocator, NullFormatter
 
 # %% auto #0
 __all__ = ['COLORS', 'PALETTE', 'add_axes', 'figure_size', 'figure', 'label_axes', 'axis_values', 'axis_label', 'format_dates',
@@ -53,8 +55,6 @@ def figure(
     ncols: int = 1, nrows: int = 1, *, figsize: tuple[float, float] | None = None, **keywords: Any
 ) -> tuple[Figure, Any]:
     """Make a styled pyplot figure and its Axes; `keywords` go to `Figure.subplots`."""
-    import matplotlib.pyplot as plt
-
     fig = plt.figure(figsize=figsize or figure_size(ncols, nrows), layout="constrained")
     return fig, add_axes(fig, ncols, nrows, **keywords)
 
@@ -87,8 +87,6 @@ def _duration_unit(durations: NDArray[Any]) -> str:
 
 def axis_values(values: ArrayLike, like: ArrayLike | None = None) -> NDArray[np.float64]:
     """Positions of `values` on an axis that shows `like`, by default the values themselves."""
-    from matplotlib.dates import date2num
-
     values = np.asarray(values)
     if values.dtype.kind == "M":
         return np.asarray(date2num(values))
@@ -106,8 +104,6 @@ def axis_label(label: str, like: ArrayLike) -> str:
 
 def format_dates(ax: Axes, like: ArrayLike) -> None:
     """Give the horizontal axis calendar ticks if it shows dates."""
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
     if np.asarray(like).dtype.kind == "M":
         ax.xaxis_date()
         ticks = AutoDateLocator(minticks=2, maxticks=max(6, ax.xaxis.get_tick_space()))
@@ -127,8 +123,6 @@ def _pixels(values: NDArray[np.float64], count: int) -> tuple[NDArray[np.intp], 
 
 
 def _draw_counts(ax: Axes, x: NDArray[np.float64], y: NDArray[np.float64]) -> None:
-    from matplotlib.colors import LinearSegmentedColormap
-
     width, height = _PIXELS
     column, left, right = _pixels(x, width)
     row, bottom, top = _pixels(y, height)
@@ -157,6 +151,8 @@ def draw_data(ax: Axes, x: ArrayLike, y: ArrayLike) -> None:
         known = np.isfinite(across) & np.isfinite(up)
         _draw_counts(ax, across[known], up[known])
     format_dates(ax, x)
+    if np.asarray(y).dtype.kind == "M":
+        ax.yaxis_date()
 
 # %% ../nbs/support/plots.ipynb #a30af2da
 def draw_fit(
@@ -178,10 +174,18 @@ def draw_fit(
     low, high = np.nanmin(up), np.nanmax(up)
     spread = high - low or abs(high) or 1.0
     style = "steps-mid" if steps else "default"
-    ax.plot(across, estimate, color=COLORS["fit"], linewidth=2, drawstyle=style, zorder=3)
+    ax.plot(
+        across,
+        axis_values(estimate, like=y),
+        color=COLORS["fit"],
+        linewidth=2,
+        drawstyle=style,
+        zorder=3,
+    )
     if band is not None:
         # Matplotlib skips an infinite limit, which would look like no uncertainty at all.
-        lower, upper = np.clip(np.asarray(band), low - 100 * spread, high + 100 * spread)
+        limits = [axis_values(limit, like=y) for limit in band]
+        lower, upper = np.clip(limits, low - 100 * spread, high + 100 * spread)
         shade = ax.fill_between(
             across, lower, upper, step="mid" if steps else None, color=COLORS["band"]
         )
@@ -195,14 +199,12 @@ def draw_fit(
             max(ax.dataLim.y0, low - spread / 4) - spread / 20,
             min(ax.dataLim.y1, high + spread / 4) + spread / 20,
         )
-    label_axes(ax, axis_label(labels[0], x), labels[1])
+    label_axes(ax, axis_label(labels[0], x), axis_label(labels[1], y))
     return ax
 
 # %% ../nbs/support/plots.ipynb #40c2bfa6
 def log_axis(ax: Axes, values: NDArray[np.float64]) -> None:
     """Make the horizontal axis logarithmic, with ticks in plain numbers that suit `values`."""
-    from matplotlib.ticker import LogLocator, NullFormatter
-
     ax.set_xscale("log")
     if values.max() < 300 * values.min():
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))

@@ -5,6 +5,8 @@
 # %% ../nbs/api/shortcuts.ipynb #155d6e06
 from __future__ import annotations
 
+from difflib import get_close_matches
+from inspect import signature
 from typing import Any
 
 from .estimators.kde import KDE
@@ -15,6 +17,18 @@ from .inputs import read_named
 __all__ = ['smooth', 'density']
 
 # %% ../nbs/api/shortcuts.ipynb #e482464f
+def _checked(settings: dict[str, Any], shortcut: Any, estimator: Any) -> dict[str, Any]:
+    known = [*signature(estimator).parameters, *signature(shortcut).parameters][:-1]
+    for keyword in settings:
+        if keyword not in known:
+            (nearest,) = get_close_matches(keyword, known, 1, 0)
+            raise TypeError(
+                f"{shortcut.__name__}() got an unexpected keyword argument {keyword!r}. "
+                f"Did you mean {nearest!r}? It takes {', '.join(known)}."
+            )
+    return settings
+
+
 def smooth(
     x: Any,
     y: Any,
@@ -25,7 +39,7 @@ def smooth(
     clusters: Any = None,
     **settings: Any,
 ) -> LocalPolynomial:
-    """Fit a smooth curve, by default local linear with a bandwidth chosen from the data.
+    """Fit a smooth curve, by default with a degree and a varying bandwidth chosen from the data.
 
     Rows with a missing value are dropped, with a warning.
 
@@ -34,7 +48,7 @@ def smooth(
     x : array-like of shape (n,) or (n, d), a name, or a list of names
         Numbers, dates or durations.
     y : array-like of shape (n,), or a name
-        The responses.
+        The responses. Dates or durations give a curve of dates or durations.
     data : data frame or mapping, optional
         Where names are looked up.
     weights : array-like of shape (n,), or a name, optional
@@ -58,7 +72,8 @@ def smooth(
     """
     if y is None:
         raise ValueError("y is None: pass the responses, or call density(x) for a density.")
-    return LocalPolynomial(**settings)._fit_table(read_named(x, y, weights, data, counts, clusters))
+    estimator = LocalPolynomial(**_checked(settings, smooth, LocalPolynomial))
+    return estimator._fit_table(read_named(x, y, weights, data, counts, clusters))
 
 # %% ../nbs/api/shortcuts.ipynb #37f9a9ef
 def density(
@@ -85,4 +100,5 @@ def density(
     >>> ls.density([0, 1, 3], bandwidth=1, kernel="epanechnikov").pdf([0.5])
     array([0.375])
     """
-    return KDE(**settings)._fit_table(read_named(x, None, weights, data, counts))
+    estimator = KDE(**_checked(settings, density, KDE))
+    return estimator._fit_table(read_named(x, None, weights, data, counts))

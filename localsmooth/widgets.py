@@ -12,15 +12,17 @@ import os
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import ipywidgets
+lazy import PIL.Image
+lazy from IPython.display import HTML, Image, Markdown, display
+lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
+lazy from matplotlib.figure import Figure
 
 from .plots import add_axes, figure_size
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # %% auto #0
 __all__ = ['Pixels', 'blank_figure', 'render', 'encode', 'Screen', 'explorer_mode', 'explorer']
@@ -31,16 +33,12 @@ Pixels = NDArray[np.uint8]
 
 def blank_figure(ncols: int = 1, nrows: int = 1) -> tuple[Figure, Any]:
     """A styled figure that pyplot knows nothing of, and its Axes."""
-    from matplotlib.figure import Figure
-
     fig = Figure(figsize=figure_size(ncols, nrows), dpi=100, layout="constrained")
     return fig, add_axes(fig, ncols, nrows)
 
 
 def render(fig: Figure) -> Pixels:
     """Draw the figure, and return its pixels."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
     canvas = FigureCanvasAgg(fig)
     canvas.draw()
     return np.asarray(canvas.buffer_rgba())
@@ -48,10 +46,8 @@ def render(fig: Figure) -> Pixels:
 
 def encode(pixels: Pixels, kind: str = "png", **options: Any) -> bytes:
     """The bytes of an image file; `options` go to Pillow."""
-    from PIL import Image
-
     file = io.BytesIO()
-    Image.fromarray(pixels).convert("RGB").save(file, kind, **options)
+    PIL.Image.fromarray(pixels).convert("RGB").save(file, kind, **options)
     return file.getvalue()
 
 
@@ -59,8 +55,6 @@ class Screen:
     """An image widget that shows the pixels that `paint` returns, or the error that it raises."""
 
     def __init__(self, paint: Callable[[], Pixels]) -> None:
-        import ipywidgets
-
         self._paint = paint
         # The first picture is drawn unguarded, so that a mistake fails the cell that made it.
         self.image = ipywidgets.Image(value=self._picture(), layout={"max_width": "100%"})
@@ -113,8 +107,6 @@ class _Scene:
 
 # %% ../nbs/support/widgets.ipynb #0b940f25
 def _live(scene: _Scene) -> Any:
-    import ipywidgets
-
     inputs = {}
     for name, values in scene.controls.items():
         kind = ipywidgets.SelectionSlider if _is_number(values[0]) else ipywidgets.Dropdown
@@ -142,8 +134,6 @@ def _live(scene: _Scene) -> Any:
 
 # %% ../nbs/support/widgets.ipynb #18483305
 def _still(scene: _Scene) -> Any:
-    from IPython.display import Image
-
     # A live explorer's errors never reach a test, so its extremes are drawn here.
     for name, values in scene.controls.items():
         numeric = _is_number(values[0])
@@ -160,8 +150,6 @@ _SHOW_FRAME = (
 
 
 def _frames(scene: _Scene) -> Any:
-    from IPython.display import HTML
-
     name, *others = scene.controls
     values, start = scene.controls[name], scene.start(name)
     images = []
@@ -227,8 +215,6 @@ def explorer(
     ...     ax.plot([0, 1], [0, slope])
     >>> explorer(draw, slope=[1, 2, 3], question="Steeper?", alt="A line")  # doctest: +SKIP
     """
-    from IPython.display import Markdown, display
-
     choices = {name: list(values) for name, values in controls.items()}
     if not choices or not all(choices.values()):
         raise ValueError("An explorer needs controls with values, such as h=[0.1, 0.2, 0.4].")

@@ -48,6 +48,7 @@ website:
           - guides/several_predictors.ipynb
           - guides/pipelines.ipynb
           - guides/coming_from.ipynb
+          - guides/gallery.ipynb
           - guides/coverage.ipynb
           - guides/density_bandwidths.ipynb
           - guides/speed.ipynb
@@ -73,4 +74,5 @@ website:
           - api/kde.ipynb
           - api/histogram.ipynb
           - api/laboratory.ipynb
+          - api/storage.ipynb
           - support/datasets.ipynb

@@ -134,7 +134,7 @@ def test_bounds_are_found(rng, draw, bounds):
 def test_durations_have_a_zero_and_dates_have_none(rng):
     waits = pd.to_timedelta(rng.random(300), "s").to_numpy()
     fit = ls.density(waits)
-    assert fit.bounds_ == (np.timedelta64(0), None)
+    assert fit.bounds_ == (np.timedelta64(0, "s"), None)
     assert fit.bandwidth_at(waits[:2]).dtype.kind == fit.region().dtype.kind == "m"
     assert ls.density(np.datetime64("2020-01-01") + waits).bounds_ is None
 

@@ -27,4 +27,4 @@ test-site: docs  ## Check the site and JupyterLab in Chromium
 $(KATEX):
 	@command -v npm >/dev/null || { \
 	  echo "The site needs npm, to fetch KaTeX. Install Node.js (https://nodejs.org)."; exit 1; }
-	npm install --silent --prefix .tools --no-save --ignore-scripts katex@0.16
+	npm install --silent --prefix .tools --no-save --ignore-scripts katex@0.19

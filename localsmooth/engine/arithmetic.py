@@ -155,3 +155,16 @@ def add_to(context: Any, array: Any, start: Any, vector: Any) -> Any:
 def same(value: float) -> Lanes:
     """One number in all four lanes."""
     return lanes(value, value, value, value)
+
+# %% ../../nbs/engine/arithmetic.ipynb #68ed2537
+def _store(array: Any, start: int, vector: Any) -> None:
+    array.flat[start : start + 4] = vector
+
+
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    distance, lanes = (lambda a, b, offset: (a - b) + offset), (lambda *four: np.array(four))
+    lane, registers = operator.getitem, (lambda: [None] * MOST_REGISTERS)
+    load, store = (lambda array, start: array.flat[start : start + 4]), _store
+
+    def add_to(array: Any, start: int, vector: Any) -> None:
+        store(array, start, load(array, start) + vector)

@@ -85,6 +85,6 @@ def ball_radii(tree: Tree, counts: Array, at: Queries, window: Window, q: Index)
         limits = limits_of(at.take(run), window)
         _search(tree, blocks, limits, at.skip[run], q[run], scratch_for(blocks), radii[run])
 
-    met = min(q.max(initial=0), len(counts)) + 500
+    met = min(int(q.max(initial=0)), len(counts)) + 500
     in_parallel(work, spans(len(q), int(np.clip(len(q) / 8, 2e5 / met, 1e7 / met)) + 1))
     return radii

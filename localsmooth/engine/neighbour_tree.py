@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -17,11 +17,10 @@ from ..theory.neighbours import tie_slack
 from ..workers import in_parallel
 
 # %% auto #0
-__all__ = ['BLOCK', 'Result', 'Sums', 'NeighbourTree']
+__all__ = ['BLOCK', 'Sums', 'NeighbourTree']
 
 # %% ../../nbs/engine/neighbour_tree.ipynb #e7038beb
 BLOCK = 2**16  # Entries in a block's arrays.
-Result = TypeVar("Result")
 
 
 class Sums(NamedTuple):
@@ -86,7 +85,7 @@ class NeighbourTree:
         """The sums at each site; with `reach`, as if its box ± `reach[site]` held no rows."""
         return _joined(self._tree.indices, self.visit(np.array([k]), lambda _, sums: sums, reach))
 
-    def visit(
+    def visit[Result](
         self, ks: Index, use: Callable[[Index, Sums], Result], reach: Array | None = None
     ) -> list[Result]:
         """`use(sites, sums)` on blocks of sites, with a column of sums for each of the rising `ks`."""
@@ -96,7 +95,9 @@ class NeighbourTree:
 
         return self._each(self._tree.indices, ks, block)
 
-    def _each(self, order: Index, ks: Index, work: Callable[[Index, int], Result]) -> list[Result]:
+    def _each[Result](
+        self, order: Index, ks: Index, work: Callable[[Index, int], Result]
+    ) -> list[Result]:
         size = min(int(np.ceil(ks[-1] / self.sites.counts.mean())) + 1, len(self.sites))
         return in_parallel(lambda block: work(block, size), _blocks(order, max(size, len(ks))))
 

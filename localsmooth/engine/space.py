@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,9 +22,9 @@ from localsmooth.engine.window_moments import (
 )
 from ..progress import track
 from ..theory.nadaraya_watson import StandardKernel
-
-if TYPE_CHECKING:
-    from localsmooth.engine.tree import Tree
+lazy from .plane import SHORTEST_PERIOD, plane_moments
+lazy from .strips import strip_moments
+lazy from .tree import Tree, build_tree, tree_moments
 
 # %% auto #0
 __all__ = ['FEW_ROWS', 'BATCH_ENTRIES', 'CACHED_ENTRIES', 'Method', 'Space']
@@ -52,8 +51,6 @@ class Space:
 
     def tree(self, window: Window, queries: int) -> Tree:
         """A tree that suits this window, or for a few queries the data. The last few are kept."""
-        from localsmooth.engine.tree import build_tree
-
         h = window.h if queries > self.n / 16 or self.d > 2 or window.radial else self._spreads
         steps = np.round((np.log2(h) - np.log2(h[0])) / 3) + 0.0
         # Short blocks pay only where stand-ins spare a query all but its window's edge.
@@ -73,8 +70,6 @@ class Space:
     def _by_tree(
         self, values: Array, at: Queries, window: Window, basis: Basis, complete: bool
     ) -> Moments:
-        from localsmooth.engine.tree import tree_moments
-
         return tree_moments(self.tree(window, len(at.x)), values, at, window, basis, complete)
 
     def _methods(self, at: Queries, window: Window) -> Iterator[Method]:
@@ -84,9 +79,6 @@ class Space:
         if self.n <= FEW_ROWS:
             yield self._by_rows
             return
-        from localsmooth.engine.plane import SHORTEST_PERIOD, plane_moments
-        from localsmooth.engine.strips import strip_moments
-
         if self.d == 2 and window.hole is None and at.skip.max() < 0:
             roomy = (window.period >= SHORTEST_PERIOD * window.h).all()
             smooth = roomy and not window.kernel.polynomial

@@ -21,6 +21,7 @@ from .window_moments import Basis, Mask, Queries, Term, Window, basis_of
 from ..polynomials import monomials
 from ..theory.nadaraya_watson import FAINTEST
 from ..workers import in_parallel, spans
+lazy from .tree import neighbours, tree_moments
 
 # %% auto #0
 __all__ = ['Constraints', 'Fits', 'Request', 'Surface']
@@ -138,8 +139,6 @@ class Surface:
         """For each query, the sites that can change its fit, however singular it is."""
         if self.space.n <= FEW_ROWS:
             return [np.arange(self.space.n)] * len(at.x)
-        from localsmooth.engine.tree import neighbours, tree_moments
-
         tree, d = self.space.tree(window, len(at.x)), self.space.d
         basis = basis_of(tuple(monomials(d, degree)), d)
         sums = tree_moments(tree, self.values[:1], at, window, basis, complete=True).sums

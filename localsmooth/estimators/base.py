@@ -5,12 +5,14 @@
 # %% ../../nbs/api/base.ipynb #1817320d
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
+lazy from matplotlib.axes import Axes
 
 from ..columns import Array
 from .bands import Band, Uncertainty, read_kind
@@ -19,15 +21,13 @@ from .error_model import read_errors
 from .kernel_model import KernelModel
 from .model import Model, in_blocks
 from .search import Selection
+from .storage import Estimator, Record
 from .tangent import continued, loo_residuals
 from ..inputs import Table, read_choice, read_count, read_table, warn, warn_of_counts
 from ..plots import draw_fit
 from ..report import Summary, as_text
 from ..theory.linear import residual_share
 from ..theory.validation import aicc, gcv
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # %% auto #0
 __all__ = ['MOST_WEIGHTS', 'Built', 'LinearSmoother']
@@ -48,12 +48,13 @@ def _across(X: Array, count: int) -> Array:
     return np.linspace(X.min(axis=0), X.max(axis=0), count)
 
 # %% ../../nbs/api/base.ipynb #a9130f38
-class LinearSmoother(RegressorMixin, BaseEstimator):
+class LinearSmoother(RegressorMixin, Estimator):
     """The base of all regression estimators: r̂(x) = Σ lᵢ(x) Yᵢ.
 
     To make a smoother of your own from a weight function, use `CustomSmoother`. With sample
     weights, sums of squares are weighted, the weights are scaled to mean one, and n counts the
-    rows that have weight.
+    rows that have weight. Where y holds dates or durations, so do predictions, bands, residuals and
+    standard errors; derivatives and squares count seconds.
 
     Attributes
     ----------
@@ -92,6 +93,23 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         """Check the parameters and make the model, changing nothing."""
         raise NotImplementedError("Use one of LinearSmoother's subclasses, such as CustomSmoother.")
 
+    def _model_record(self) -> Record:
+        """What `_stored_model` needs besides the rows, as plain data."""
+        raise NotImplementedError
+
+    def _stored_model(self, record: Record) -> Model:
+        raise NotImplementedError
+
+    def _record(self) -> Record:
+        return self._model_record() | {"errors": self._uncertainty.errors}
+
+    def _restore(self, record: Record) -> None:
+        self._hold(self._stored_model(record), record["errors"])
+
+    def _hold(self, model: Model, errors: str) -> None:
+        self._model = model
+        self._uncertainty = Uncertainty(model, self._steps, self._empty == "mean", errors)
+
     def _settings(self) -> dict[str, Any]:
         """Lines that the summary shows before the tuning value."""
         return {}
@@ -128,12 +146,11 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     def _fit_table(self, table: Table) -> Self:
         empty = read_choice(getattr(self, "empty", "nan"), "empty", ["nan", "mean"])
         errors = read_errors(self.errors, table.sample)
-        built = self._build(table)
-        if built.selection is not None:
+        model, value, selection = self._build(table)
+        if selection is not None:
             warn_of_counts(table)
-        self._model, value, self.selection_ = built
-        self._table, self._empty = table, empty
-        self._uncertainty = Uncertainty(self._model, self._steps, empty == "mean", errors)
+        self._table, self._empty, self.selection_ = table, empty, selection
+        self._hold(model, errors)
         if self._parameter:
             setattr(self, f"{self._parameter}_", value)
         self.n_features_in_, self.dropped_rows_ = len(table.columns), table.dropped
@@ -170,7 +187,15 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """r̂(x) at each row of X."""
         queries = self._queries(X)
-        return self._fill(continued(self._model).predict(queries), self._mean)
+        estimate = self._fill(continued(self._model).predict(queries), self._mean)
+        return self._table.y_column.show(estimate)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """R² of the predictions at X."""
+        predictions, column = self.predict(X), self._table.y_column
+        if column.is_time:
+            y, predictions = column.read(y, "y"), column.read(predictions, "y")
+        return float(r2_score(y, predictions, sample_weight=sample_weight))
 
     def weights(self, X: ArrayLike) -> Array:
         """l(x) as an (m, n) array, with columns in the order of the training rows."""
@@ -207,8 +232,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
                 result[rows] = absent(rows)
         return result
 
-    @property
-    def fitted_(self) -> Array:
+    def _fitted(self) -> Array:
         model = self._fitted_model
         fitted = self._per_row(
             model.fitted, lambda rows: continued(model).predict(self._table.X[rows])
@@ -216,8 +240,14 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         return self._fill(fitted, self._mean)
 
     @property
+    def fitted_(self) -> Array:
+        fitted = self._fitted()
+        return self._table.y_column.show(fitted)
+
+    @property
     def residuals_(self) -> Array:
-        return -(self.fitted_ - self._table.y)
+        residuals = -(self._fitted() - self._table.y)
+        return self._table.y_column.show_width(residuals)
 
     @property
     def leverage_(self) -> Array:
@@ -230,7 +260,7 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         def absent(rows: Any) -> Array:
             return table.y[rows] - np.nan_to_num(model.predict(table.X[rows]), nan=self._mean())
 
-        return self._per_row(self._loo_residuals(), absent)
+        return table.y_column.show_width(self._per_row(self._loo_residuals(), absent))
 
     @property
     def errors_(self) -> str:
@@ -280,9 +310,10 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
         """
         queries, model = self._queries(X), self._model
         if read_count(order, "order", 0) == 0:
-            if model.sample.n == 1:  # One row says nothing of the noise.
-                return np.full(len(queries), np.nan)
-            return self._fill(self._uncertainty.standard_error(queries), self._mean)
+            errors = np.full(len(queries), np.nan)  # One row says nothing of the noise.
+            if model.sample.n > 1:
+                errors = self._fill(self._uncertainty.standard_error(queries), self._mean)
+            return self._table.y_column.show_width(errors)
         if not isinstance(model, KernelModel) or order > model.degree:
             raise ValueError(
                 f"order={order} needs a LocalPolynomial or Loess of degree {order} or more."
@@ -330,7 +361,8 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
                 _across(self._model.sample.X, 401) if self.n_features_in_ == 1 else self._table.X
             )
         estimate, lower, upper = self._uncertainty.band(queries, level, kind)
-        return Band(self._table.show(queries), self._fill(estimate, self._mean), lower, upper)
+        curves = self._fill(estimate, self._mean), lower, upper
+        return Band(self._table.show(queries), *map(self._table.y_column.show, curves))
 
     def summary(self) -> Summary:
         """The fit's settings and key figures, as text that a notebook shows as a table."""
@@ -346,9 +378,9 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
             )
         rows["Degrees of freedom"] = self.df_
         rows["Errors"] = self._uncertainty.describe_errors()
-        rows["Noise standard deviation"] = np.sqrt(self.noise_variance_)
+        rows["Noise standard deviation"] = table.y_column.show_width(np.sqrt(self.noise_variance_))
         if self._quick_loo:
-            rows["Leave-one-out RMS error"] = np.sqrt(self.loocv_)
+            rows["Leave-one-out RMS error"] = table.y_column.show_width(np.sqrt(self.loocv_))
         title = f"{type(self).__name__}: {table.y_name or 'y'} on {', '.join(table.labels)}"
         return Summary.of(title, rows)
 
@@ -379,14 +411,15 @@ class LinearSmoother(RegressorMixin, BaseEstimator):
             estimate, lower, upper = uncertainty.band(grid, level, kind)
         else:
             estimate = uncertainty.predict(model, grid)
+        up = table.y_column.on_axis
         return draw_fit(
             ax,
             table.columns[0].on_axis(X[:, 0]),
-            model.sample.y,
+            up(model.sample.y),
             table.columns[0].on_axis(grid[:, 0]),
-            estimate,
-            labels=(labels[0], table.y_name or "y"),
-            band=(lower, upper) if kind else None,
+            up(estimate),
+            labels=(labels[0], table.y_column.label(table.y_name or "y")),
+            band=(up(lower), up(upper)) if kind else None,
             band_label=uncertainty.describe(level, kind) if kind else "",
             steps=self._steps,
         )

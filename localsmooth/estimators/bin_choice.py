@@ -74,7 +74,7 @@ def _by_column(score: Callable[[Index], Score], tops: Index, name: str) -> Selec
         counts = np.union1d(counts_up_to(reach, 1), [best[j]])
         return counts, rungs(counts, 16, 1.5)
 
-    counts = counts_up_to(tops.max(), 1)
+    counts = counts_up_to(int(tops.max()), 1)
     together = np.minimum(counts[:, None], tops), rungs(counts, 16, 1.5)
     return replace(sweep_columns(score, together, along, 2), parameter="bins", criterion=name)
 

@@ -33,6 +33,10 @@ class Axis:
     def __init__(self, edges: Array, cuts: Array, even: bool) -> None:
         self.edges, self.cuts, self.even, self.count = edges, cuts, even, len(edges) - 1
 
+    def record(self) -> dict[str, Any]:
+        """The arguments that make this axis."""
+        return {"edges": self.edges, "cuts": self.cuts, "even": self.even}
+
     @classmethod
     def of_count(cls, count: int, low: float, high: float, eps: float = _EPS) -> Axis:
         """Bins of equal width. A range that is only rounding is one bin."""
@@ -89,6 +93,10 @@ class FineAxis(Axis):
     def __init__(self, count: int, low: float, high: float, slack: float) -> None:
         self.count, self.even, self._ends, self._slack = count, True, (low, high), slack
 
+    def record(self) -> dict[str, Any]:
+        low, high = self._ends
+        return {"count": self.count, "low": low, "high": high, "slack": self._slack}
+
     @cached_property
     def edges(self) -> Array:  # type: ignore[override]
         if self.count > MOST_BINS:
@@ -129,6 +137,14 @@ class Grid:
         """Equal bins over `ranges`, which has shape (d, 2)."""
         each = zip(np.broadcast_to(counts, len(ranges)), ranges, table.columns)
         return cls(tuple(Axis.of_count(int(m), low, high, c.eps) for m, (low, high), c in each))
+
+    def record(self) -> list[dict[str, Any]]:
+        """The axes as plain data."""
+        return [axis.record() for axis in self.axes]
+
+    @classmethod
+    def of_record(cls, axes: list[dict[str, Any]]) -> Grid:
+        return cls(tuple(Axis(**axis) if "edges" in axis else FineAxis(**axis) for axis in axes))
 
     @property
     def shape(self) -> tuple[int, ...]:

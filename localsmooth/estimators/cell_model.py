@@ -18,6 +18,7 @@ from .model import Model
 from ..inputs import Sample
 from ..theory.nadaraya_watson import rounding_slack
 from ..theory.partition import partition_weights
+lazy from ..engine.binning import bin_sums
 
 # %% auto #0
 __all__ = ['COMPILE_FROM', 'ratio', 'sites_of', 'site_sums', 'block_reach', 'CellModel', 'GridModel']
@@ -137,8 +138,6 @@ class GridModel(CellModel):
 
     @cached_property
     def _bin_means(self) -> Array:
-        from localsmooth.engine.binning import bin_sums
-
         sample, cuts = self.sample, self.grid.axes[0].cuts
         mass, total = bin_sums(sample.X[:, 0], sample.y, sample.weights, sample.y[0], cuts)
         return np.append(sample.y[0] + ratio(total, mass), np.nan)

@@ -5,10 +5,9 @@
 # %% ../../nbs/api/column_views.ipynb #0717646d
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.ndimage import distance_transform_edt
+lazy from matplotlib.axes import Axes
 
 from ..column_plots import Along, Slice, draw_slices, draw_surface
 from ..columns import Array
@@ -17,9 +16,6 @@ from ..engine.cycles import folded, spans_cycles
 from .bands import Uncertainty
 from .model import Model
 from ..inputs import Table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # %% auto #0
 __all__ = ['SURFACE_POINTS', 'SLICE_POINTS', 'shown_rows', 'plot_columns']
@@ -58,7 +54,7 @@ def _surface(ax: Axes | None, table: Table, fit: Uncertainty) -> Axes:
     heights = np.full(len(points), np.nan)
     heights[near] = fit.predict(fit.model, points[near])
     surface = heights.reshape(SURFACE_POINTS, -1)
-    return draw_surface(ax, sides, sample.y, surface, table.y_name or "y", fit.steps)
+    return draw_surface(ax, sides, sample.y, surface, table.y_label, fit.steps)
 
 
 def _slices(
@@ -80,7 +76,7 @@ def _slices(
             Slice(curve) for curve in fit.predict(model, points.reshape(-1, d)).reshape(d, -1)
         ]
     residuals = model.errors(model.in_sample[0])
-    return draw_slices(ax, sides, slices, residuals, table.y_name or "y", note, fit.steps)
+    return draw_slices(ax, sides, slices, residuals, table.y_label, note, fit.steps)
 
 
 def plot_columns(

@@ -13,6 +13,7 @@ import numpy as np
 from ..columns import Array
 from .base import Built, LinearSmoother
 from .model import Model
+from .storage import Record
 from ..inputs import Table
 from ..theory.linear import normalise
 
@@ -70,6 +71,7 @@ class CustomSmoother(LinearSmoother):
     """
 
     _remedy = "Let the weight function reach further"
+    _model: CustomModel
 
     def __init__(
         self,
@@ -86,3 +88,9 @@ class CustomSmoother(LinearSmoother):
         model = CustomModel(table.sample, self.weight_function)
         model.predict(table.sample.X[:1])  # A faulty function should fail now, not later.
         return Built(model)
+
+    def _model_record(self) -> Record:
+        return {"function": self._model.function}
+
+    def _stored_model(self, record: Record) -> Model:
+        return CustomModel(self._table.sample, record["function"])

@@ -6,23 +6,22 @@
 from __future__ import annotations
 
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, cast
+from typing import Any, ClassVar, Protocol, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.base import DensityMixin
 from sklearn.utils.validation import check_is_fitted
+lazy from matplotlib.axes import Axes
 
 from ..columns import Array, Column
 from ..density_plots import CONTOUR_MASSES, Outline, draw_curve, draw_map, view_of
 from .bands import Band, read_kind, read_level
 from .density_regions import outline, shortest_region
 from .search import Selection
+from .storage import Estimator
 from ..inputs import Sample, Table, read_count, read_table, warn_of_counts
 from ..report import Summary
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # %% auto #0
 __all__ = ['DensityModel', 'JointModel', 'DensityEstimator']
@@ -72,7 +71,7 @@ def _read_band_kind(kind: Any, argument: str) -> str:
     return str(kind)
 
 # %% ../../nbs/api/density_base.ipynb #9fc7fe49
-class DensityEstimator(DensityMixin, BaseEstimator):
+class DensityEstimator(DensityMixin, Estimator):
     """The base of `Histogram` and `KDE`.
 
     The density of dates or durations is per second.

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial, reduce
 from itertools import product
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy.special import ndtri
@@ -33,10 +33,8 @@ from localsmooth.theory.kde import (
 )
 from ..theory.nadaraya_watson import KERNELS, Kernel, StandardKernel
 from ..theory.warping import PATH_PER_BANDWIDTH, UNDERSMOOTHING, density_limits
-
-if TYPE_CHECKING:
-    from localsmooth.engine.mass import Mass
-    from localsmooth.engine.space import Space
+lazy from ..engine.mass import Mass
+lazy from ..engine.space import Space
 
 # %% auto #0
 __all__ = ['FEW_PAIRS', 'MOST_TURNS', 'MOST_IMAGES', 'KernelDensityModel', 'TiltedModel', 'leaning']
@@ -49,8 +47,6 @@ _MOST_KNOTS = 2**15
 
 
 def _space(sample: Sample) -> Space:
-    from localsmooth.engine.space import Space
-
     return Space(sample.X, sample.weights)
 
 
@@ -148,8 +144,6 @@ class KernelDensityModel:
 
     @cached_property
     def _mass(self) -> Mass:
-        from localsmooth.engine.mass import Mass
-
         x, w, line = self.sample.X[:, 0], self.sample.weights, partial(line_of, self.sample)
         return Mass(x, w, float(self.h[0]), cast(StandardKernel, self.kernel), line)
 

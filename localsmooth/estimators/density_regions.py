@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Protocol
 
 import numpy as np
+lazy from scipy.stats.qmc import Sobol
 
 from ..columns import Array
 from ..theory.warping import highest_first
@@ -100,8 +101,6 @@ _DRAWS = 2**14
 
 def even_shares(d: int) -> Array:
     """Points that fill the open unit cube evenly."""
-    from scipy.stats.qmc import Sobol
-
     return Sobol(d, scramble=False).random(_DRAWS) + 0.5 / _DRAWS
 
 

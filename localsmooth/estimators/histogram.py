@@ -17,6 +17,7 @@ from .density_base import DensityEstimator, DensityModel
 from .histogram_bins import choose_bins
 from .marginal import check_varies
 from .search import Selection
+from .storage import Record
 from ..inputs import Sample, Table, read_choice
 from ..report import as_text
 from ..theory.histogram import bin_heights, share_limits
@@ -142,10 +143,17 @@ class Histogram(DensityEstimator):
     """
 
     _steps = True
+    _model: HistogramModel
 
     def __init__(self, bins: Any = "auto", bounds: Any = None) -> None:
         self.bins = bins
         self.bounds = bounds
+
+    def _record(self) -> Record:
+        return {"axes": self._model.grid.record()}
+
+    def _restore(self, record: Record) -> None:
+        self._model = HistogramModel(self._table.sample, Grid.of_record(record["axes"]))
 
     def _build(self, table: Table) -> tuple[DensityModel, Selection | None, dict[str, Any]]:
         if isinstance(self.bins, str):

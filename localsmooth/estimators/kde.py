@@ -19,8 +19,10 @@ from .density_auto import automatic_density
 from .density_base import DensityEstimator, DensityModel
 from .density_choice import CHOICES, choose_bandwidth
 from .density_model import KernelDensityModel, leaning
+from .kde_records import model_of, record_of
 from .marginal import check_varies
 from .search import Selection
+from .storage import Record
 from .warped_model import PiledModel, WarpedModel
 from ..inputs import Sample, Table, read_choice
 from ..report import as_text
@@ -224,6 +226,12 @@ class KDE(DensityEstimator):
         lines["Bandwidth"] = as_text(table.show_widths(h))
         selection = found and found.shown(table.show_widths)
         return model, selection, {"bandwidth_": table.show_widths(h), "_settings": lines}
+
+    def _record(self) -> Record:
+        return record_of(self._kernel_model, self._table.sample)
+
+    def _restore(self, record: Record) -> None:
+        self._model = model_of(record, self._table.sample)
 
     @property
     def _kernel_model(self) -> KernelDensityModel | WarpedModel | PiledModel:

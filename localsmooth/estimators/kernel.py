@@ -20,9 +20,10 @@ from .kernel_choice import bandwidth_for_df, choose_bandwidth, kernel_model
 from .kernel_model import KernelModel
 from .plugin import plugin_bandwidth
 from .search import Selection
+from .storage import Record
 from .tangent import continued
 from .tuning import CRITERIA, read_criterion, read_positive, wanted_df
-from .varying import UserBandwidth, automatic, with_varying
+from .varying import Knots, UserBandwidth, automatic, with_varying
 from ..inputs import Table, read_choice, read_count
 from ..polynomials import TIE
 from ..report import as_text
@@ -56,10 +57,7 @@ class _KernelSmoother(LinearSmoother):
             bool(read_choice(self.stabilize, "stabilize", [True, False])),
             _read_periods(self.period, table),
         )
-        # Across a hard edge, even the slightest move of a row would change its weight.
-        if model.degree and not model.hard_edged:
-            model = replace(model, sample=with_sharp_ties(model.sample, TIE_SHARE))
-        model, search = self._tuned(model, table, degrees, adjust)
+        model, search = self._tuned(_sharpened(model), table, degrees, adjust)
         return Built(model, table.show_widths(model.h), search and search.shown(table.show_widths))
 
     def _tuned(
@@ -85,6 +83,25 @@ class _KernelSmoother(LinearSmoother):
             h = table.read_widths(given, "bandwidth")
         return replace(model, h=h * adjust), search
 
+    def _model_record(self) -> Record:
+        model, varying = self._model, self._model.varying
+        record = {k: getattr(model, k) for k in ("h", "kernel", "degree", "stabilize", "period")}
+        if isinstance(varying, Knots):
+            record["knots"] = varying.x, varying.h
+        elif isinstance(varying, UserBandwidth):
+            record |= {"function": varying.function, "adjust": varying.adjust}
+        return record
+
+    def _stored_model(self, record: Record) -> KernelModel:
+        settings = (record[k] for k in ("h", "kernel", "degree", "stabilize", "period"))
+        model = _sharpened(kernel_model(self._table.sample, *settings))
+        if "knots" in record:
+            return with_varying(model, Knots(*record["knots"]), model.h)
+        if "function" in record:
+            varying = UserBandwidth(record["function"], self._table, record["adjust"])
+            return with_varying(model, varying, model.h)
+        return model
+
     def bandwidth_at(self, X: ArrayLike) -> Any:
         """The bandwidth of the fit at each row of X, in the data's units.
 
@@ -108,6 +125,13 @@ class _KernelSmoother(LinearSmoother):
         h, show = self._model.bandwidths(self._model.sample.X), self._table.show_widths
         low, high = as_text(show(h.min(axis=0))), as_text(show(h.max(axis=0)))
         return f"{low} to {high} along x, median {super()._tuning_text()}"
+
+
+def _sharpened(model: KernelModel) -> KernelModel:
+    # Across a hard edge, even the slightest move of a row would change its weight.
+    if not model.degree or model.hard_edged:
+        return model
+    return replace(model, sample=with_sharp_ties(model.sample, TIE_SHARE))
 
 
 def _read_periods(period: Any, table: Table) -> Array:

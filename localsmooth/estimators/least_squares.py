@@ -14,6 +14,7 @@ import numpy as np
 from ..columns import Array
 from .base import Built, LinearSmoother
 from .model import Model
+from .storage import Record
 from ..inputs import Table, read_count
 from ..polynomials import monomials, polynomial_basis
 from ..theory.validation import loo_shortcut
@@ -103,12 +104,20 @@ class LeastSquares(LinearSmoother):
     3.0
     """
 
+    _model: LeastSquaresModel
+
     def __init__(self, degree: int = 1, *, errors: str = "auto") -> None:
         self.degree = degree
         self.errors = errors
 
     def _build(self, table: Table) -> Built:
         return Built(LeastSquaresModel(table.sample, read_count(self.degree, "degree", 0, 10)))
+
+    def _model_record(self) -> Record:
+        return {"degree": self._model.degree}
+
+    def _stored_model(self, record: Record) -> Model:
+        return LeastSquaresModel(self._table.sample, record["degree"])
 
     def _settings(self) -> dict[str, Any]:
         return {"Degree": self.degree}

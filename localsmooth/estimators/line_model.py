@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -20,17 +20,17 @@ from .kernel_model import KernelModel
 from ..inputs import Sample
 from ..polynomials import Method
 from ..theory.nadaraya_watson import FAINTEST, StandardKernel
-
-if TYPE_CHECKING:
-    from localsmooth.engine.line import Line
-    from localsmooth.engine.pyramid import Pyramid
+lazy from ..engine.line import Line, trusted_estimates
+lazy from ..engine.pyramid import Pyramid
+lazy from ..engine.scatter import POWERS, scattered
+lazy from ..engine.totals import gaussian_totals, noise_floor
 
 # %% auto #0
 __all__ = ['TINY_PAIRS', 'FEW_PAIRS', 'WORTH_SCATTERING', 'allowance', 'is_small', 'rows_in_order', 'line_of', 'line_noise_floor',
            'LineModel']
 
 # %% ../../nbs/api/line_model.ipynb #09b755bc
-TINY_PAIRS = 2**13  # The definition is done with these before the engine has begun.
+TINY_PAIRS = 2**15  # On these the engine would save only a millisecond or two.
 FEW_PAIRS = 2**21
 WORTH_SCATTERING = 2**15
 
@@ -61,8 +61,6 @@ def rows_in_order(sample: Sample) -> tuple[Index, Array]:
 
 
 def _sort(sample: Sample, period: float) -> Line:
-    from localsmooth.engine.line import Line
-
     ordered = sample.shared(rows_in_order) if period == np.inf else None
     return Line(sample.X[:, 0], sample.y, sample.weights, period, ordered)
 
@@ -83,8 +81,6 @@ def line_noise_floor(sample: Sample, period: float = np.inf) -> float:
 
 
 def _noise_floor(sample: Sample, period: float) -> float:
-    from localsmooth.engine.totals import noise_floor
-
     return noise_floor(line_of(sample, period)) / sample.n
 
 # %% ../../nbs/api/line_model.ipynb #730a5967
@@ -170,8 +166,6 @@ class LineModel(KernelModel):
         # The dearest go first, to the thread that is already awake.
         new = sorted(h for h in bandwidths if h not in self._known)
         if new and self._open_gaussian and not self.small(self.sample.n):
-            from localsmooth.engine.totals import gaussian_totals
-
             found = gaussian_totals(self.line, np.array(new), self.method)
             self._known.update(zip(new, found.tolist()))
 
@@ -180,8 +174,6 @@ class LineModel(KernelModel):
 
     @cached_property
     def _proxies(self) -> tuple[Pyramid, float] | None:
-        from localsmooth.engine.scatter import scattered
-
         sample = self.sample
         if sample.n < WORTH_SCATTERING or not self._open_gaussian:
             return None
@@ -189,9 +181,6 @@ class LineModel(KernelModel):
 
     def _predict_unsorted(self, x: Array, points: Pyramid, origin: float) -> Array:
         """Predict from scattered proxies; doubtful queries sort only the rows that they reach."""
-        from localsmooth.engine.line import Line, trusted_estimates
-        from localsmooth.engine.scatter import POWERS
-
         sample, h, method = self.sample, float(self.h[0]), self.method
         heaviest = 1.0 if sample.weights is None else sample.weights.max()
         estimates = trusted_estimates(points, heaviest, x - origin, h, method)

@@ -21,6 +21,7 @@ from .loess_line import LineLoess
 from .loess_model import LoessModel, distance_units
 from .loess_space import SpaceLoess
 from .search import Selection, minimise
+from .storage import Record
 from .tangent import continued, loo_residuals
 from localsmooth.estimators.tuning import (
     Criterion,
@@ -226,6 +227,15 @@ class Loess(LinearSmoother):
         span *= read_positive(self.adjust, "adjust", "2 for twice the span")
         model = made_robust(loess_model(sample, span, degree, stabilize), robust)
         return Built(model, span, selection)
+
+    def _model_record(self) -> Record:
+        names = "span", "degree", "stabilize", "iterations", "robustness"
+        return {name: getattr(self._model, name) for name in names}
+
+    def _stored_model(self, record: Record) -> LoessModel:
+        sample = with_sharp_ties(self._table.sample, TIE_SHARE)
+        model = loess_model(sample, record["span"], record["degree"], record["stabilize"])
+        return replace(model, iterations=record["iterations"], robustness=record["robustness"])
 
     def _settings(self) -> dict[str, Any]:
         rows: dict[str, Any] = {"Degree": self._model.degree}

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,10 +18,9 @@ from ..inputs import Sample
 from ..polynomials import TIE, Method
 from ..theory.loess import neighbour_count, stretch
 from ..theory.nadaraya_watson import KERNELS, rounding_slack
-
-if TYPE_CHECKING:
-    from localsmooth.engine.line import Line
-    from localsmooth.engine.windows import Queries
+lazy from ..engine.line import Line, sorted_queries
+lazy from ..engine.radius import nearest_radii
+lazy from ..engine.windows import Queries
 
 # %% auto #0
 __all__ = ['LineLoess']
@@ -60,8 +58,6 @@ class LineLoess(EngineLoess):
         self, x: Array, q: Index, block: tuple[Index, Index] | None = None
     ) -> tuple[Array, Index]:
         """The bandwidth at each of the sorted x, and where a stand-in replaces a width of zero."""
-        from localsmooth.engine.radius import nearest_radii
-
         starts, stops = block or 2 * (np.zeros(1, np.intp),)
         h = nearest_radii(self.sample.cached(_sorted_rows), x, np.atleast_1d(q), starts, stops)
         h *= stretch(self.span)
@@ -84,8 +80,6 @@ class LineLoess(EngineLoess):
 
     @cached_property
     def _solved(self) -> Array:
-        from localsmooth.engine.line import sorted_queries
-
         # Robust rounds change the weights but not the windows.
         latest = self.sample.cached(_latest_windows)
         line, (tricube, method) = self.line, self._settings

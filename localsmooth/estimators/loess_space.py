@@ -20,6 +20,7 @@ from .space_model import surface_of
 from ..polynomials import TIE, monomials
 from ..theory.loess import neighbour_count, stretch
 from ..theory.nadaraya_watson import KERNELS
+lazy from ..engine.balls import ball_radii
 
 # %% auto #0
 __all__ = ['ENGINE_GAIN', 'SpaceLoess']
@@ -52,8 +53,6 @@ class SpaceLoess(EngineLoess):
         hole: Array | None = None,
     ) -> Fits:
         """Fits whose span is a share of n rows; `at.h` holds the units of distance."""
-        from localsmooth.engine.balls import ball_radii
-
         shape = np.where(self.h < np.inf, self.h, 1)
         window = Window(shape, KERNELS["tricube"], self.period, hole=hole, radial=True)
         units, q = at.bandwidths(window), neighbour_count(self.span, np.broadcast_to(n, len(at.x)))

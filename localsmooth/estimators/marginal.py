@@ -147,7 +147,7 @@ class Marginal:
     def gaps(self) -> Array:
         """The distance from each of the `spots` to the nearest other value."""
         spots, x = self.spots[0], self.values
-        gaps = np.abs(x[np.clip(spots + [[-1], [1]], 0, len(x) - 1)] - x[spots])
+        gaps = np.abs(x[np.clip(spots + np.array([[-1], [1]]), 0, len(x) - 1)] - x[spots])
         return np.where(gaps > 0, gaps, np.inf).min(axis=0)
 
     @cached_property

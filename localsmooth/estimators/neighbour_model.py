@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,9 +19,7 @@ from .counts import centred
 from .model import Model
 from ..inputs import Sample
 from ..theory.neighbours import neighbour_weights
-
-if TYPE_CHECKING:
-    from localsmooth.engine.neighbour_line import NeighbourLine
+lazy from ..engine.neighbour_line import NeighbourLine
 
 # %% auto #0
 __all__ = ['COMPILE_FROM', 'on_line', 'with_own', 'others_at_site', 'squares_within', 'NeighbourModel', 'neighbour_model']
@@ -41,8 +39,6 @@ def _engine(
     sites, values = sample.cached(sites_of), values or sample.cached(site_sums)
     if not line:
         return NeighbourTree(sites, values, power)
-    from localsmooth.engine.neighbour_line import NeighbourLine
-
     return NeighbourLine(sites, values, power)
 
 # %% ../../nbs/api/neighbour_model.ipynb #74e5a145

@@ -9,8 +9,10 @@ from typing import Any
 
 from .base import Built, LinearSmoother
 from .blurred_ties import with_sharp_ties
+from .model import Model
 from .neighbour_choice import choose_k
 from .neighbour_model import neighbour_model
+from .storage import Record
 from .tuning import match_df, read_criterion, read_positive, wanted_df
 from ..inputs import Table, read_count
 
@@ -70,3 +72,9 @@ class KNNRegressor(LinearSmoother):
             )
         k = min(max(round(k * adjust), 1), sample.n)
         return Built(neighbour_model(sample, k), k, selection)
+
+    def _model_record(self) -> Record:
+        return {"k": self.k_}
+
+    def _stored_model(self, record: Record) -> Model:
+        return neighbour_model(self._table.sample, record["k"])

@@ -19,6 +19,7 @@ from .base import Built, LinearSmoother
 from .bin_choice import choose_bins
 from .bins import FINEST, Grid, read_grid, read_ranges
 from .cell_model import CellModel, GridModel
+from .storage import Record
 from .tuning import match_df, read_criterion, wanted_df
 from ..inputs import Table
 
@@ -89,6 +90,12 @@ class Regressogram(LinearSmoother):
         else:
             grid = read_grid(self.bins, self.bounds, table, FINEST)
         return Built(GridModel(table.sample, fill, grid), grid.show(table), selection)
+
+    def _model_record(self) -> Record:
+        return {"axes": self._model.grid.record()}
+
+    def _stored_model(self, record: Record) -> GridModel:
+        return GridModel(self._table.sample, self._empty == "mean", Grid.of_record(record["axes"]))
 
     @property
     def edges_(self) -> Any:
@@ -184,6 +191,12 @@ class Partition(LinearSmoother):
         if model.of_rows.max() < 0:
             raise ValueError("cells gave None or NaN for every row: return labels.")
         return Built(model)
+
+    def _model_record(self) -> Record:
+        return {"cells": self._model.cells}
+
+    def _stored_model(self, record: Record) -> LabelModel:
+        return LabelModel(self._table.sample, self._empty == "mean", record["cells"], self._table)
 
     def _settings(self) -> dict[str, Any]:
         return {"Occupied cells": self._model.of_rows.max() + 1}

@@ -8,17 +8,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from matplotlib.axes import Axes
 
 from ..columns import Array
 from ..plots import draw_selection
 from ..progress import track
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # %% auto #0
 __all__ = ['Options', 'Selection', 'Score', 'minimise', 'sweep_columns']

@@ -98,7 +98,8 @@ class Criterion:
         if model.sample.d > 1 and errors.correlation.covariances is None:
             floor = model.noise_floor() / unit**2 * errors.precision[0]
         # Even with no bias left, a rougher fit pays for its variance and for its leverage.
-        hope = penalised(floor * (1 + leverage.mean() / 2), leverage.mean()) if floor else -np.inf
+        share = np.asarray(leverage.mean())
+        hope = penalised(floor * (1 + share / 2), share) if floor else -np.inf
         return automatic_score(value)._replace(hope=min(float(hope), value))
 
     def __call__(self, model: Model) -> Score:

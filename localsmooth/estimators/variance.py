@@ -10,14 +10,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ..columns import Array
+from ..columns import Array, Column
 from .base import LinearSmoother
 from .kernel import LocalPolynomial
 from .model import Model
 from .noise import Noise, Residuals
+from .storage import Estimator, Record
 from ..inputs import Table, read_table
 from ..theory.variance import log_squares, rescaling
 
@@ -38,7 +39,9 @@ def _log_table(table: Table, residuals: Residuals) -> Table:
     z, informative = np.zeros((2, len(table.X)))
     z[table.present] = log_squares(residuals.squares, residuals.floor(pool=1))
     informative[table.present] = residuals.shares > 1e-3 * residuals.shares.max()
-    return replace(table, y=z, weights=informative, y_name="log squared residual")
+    return replace(
+        table, y=z, weights=informative, y_name="log squared residual", y_column=Column()
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +66,7 @@ class _LogFit:
         return self.scale * np.exp(np.clip(q, self.low, self.high))
 
 # %% ../../nbs/api/variance.ipynb #83389cd8
-class VarianceFunction(BaseEstimator):
+class VarianceFunction(Estimator):
     """Estimate σ²(x) = Var(Y | x): smooth the log squared residuals, exponentiate and rescale.
 
     Parameters
@@ -115,16 +118,26 @@ class VarianceFunction(BaseEstimator):
         mean = _read_smoother(LocalPolynomial() if self.mean is None else self.mean, "mean")
         smoother = None if self.smoother is None else _read_smoother(self.smoother, "smoother")
         table = read_table(X, y, sample_weight, counts=counts, clusters=clusters)
-        model = mean._fit_table(table)._model
-        residuals = Residuals.of(model)
-        self._noise: Noise | _LogFit
-        if smoother is None:
-            self._noise = Noise.of(residuals, model.periods)
-        else:
-            log_model = smoother._fit_table(_log_table(table, residuals))._model
-            self._noise = _LogFit.of(log_model, residuals)
+        residuals = Residuals.of(mean._fit_table(table)._model)
+        if smoother is not None:
+            smoother._fit_table(_log_table(table, residuals))
         self.mean_, self.smoother_, self.n_features_in_ = mean, smoother, mean.n_features_in_
+        self._estimate(residuals)
         return self
+
+    def _estimate(self, residuals: Residuals) -> None:
+        self._noise: Noise | _LogFit
+        if self.smoother_ is None:
+            self._noise = Noise.of(residuals, self.mean_._model.periods)
+        else:
+            self._noise = _LogFit.of(self.smoother_._model, residuals)
+
+    def __setstate__(self, state: Record) -> None:
+        super().__setstate__(
+            state
+        )  # The two fits store themselves, and the rest follows from them.
+        if "mean_" in vars(self):
+            self._estimate(Residuals.of(self.mean_._model))
 
     @property
     def feature_names_in_(self) -> Any:

@@ -56,11 +56,15 @@ class UserBandwidth:
         return self.adjust * np.column_stack([column.read_widths(h, name) for column, h in each])
 
 # %% ../../nbs/api/varying.ipynb #5c1292ee
-def with_varying(model: KernelModel, varying: Callable[[Array], Array]) -> KernelModel:
-    """The model at these bandwidths. Only the engine for an open line can follow them."""
+def with_varying(
+    model: KernelModel, varying: Callable[[Array], Array], h: Array | None = None
+) -> KernelModel:
+    """The model at these bandwidths, whose median over the rows is `h`."""
     sample = model.sample
-    rows = sample.shared(rows_in_order)[1][:, None] if sample.d == 1 else sample.X
-    h = np.median(varying(rows), axis=0, overwrite_input=True)
+    if h is None:
+        rows = sample.shared(rows_in_order)[1][:, None] if sample.d == 1 else sample.X
+        h = np.median(varying(rows), axis=0, overwrite_input=True)
+    # Only the engine for an open line can follow them.
     if isinstance(model, LineModel) and model.period[0] == np.inf:
         return replace(model, h=h, varying=varying)
     settings = model.kernel, model.degree, model.stabilize, model.period

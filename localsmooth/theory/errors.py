@@ -168,7 +168,7 @@ def fit_spectrum(y: Array) -> tuple[Correlation, float]:
     first = (1 + phi * theta) * (phi + theta) / (1 + 2 * phi * theta + theta**2)
     gain = np.log(level[:, :-11] * ((1 + theta) / (1 - phi)) ** 2)
     doubt = float(np.cov(gain.ravel(), aweights=softmax(-deviance / 2).ravel(), bias=True))
-    correlation = decaying(weights @ first[:, 0], weights @ phi[:, 0], doubt)
+    correlation = decaying(float(weights @ first[:, 0]), float(weights @ phi[:, 0]), doubt)
     return correlation, float(deviance[0].min() - deviance.min())
 
 # %% ../../nbs/lessons/13_errors.ipynb #ef94a10d

@@ -53,6 +53,11 @@ class Kernel:
     radius: float = np.inf
     name: str = "custom"
 
+    @classmethod
+    def named(cls, name: str) -> Kernel:
+        """The built-in kernel of this name."""
+        return KERNELS[name]
+
     def __call__(self, u: ArrayLike) -> Array:
         """K(u)."""
         return self.height(np.asarray(u, dtype=float)) / self.area
@@ -99,6 +104,9 @@ class StandardKernel(Kernel):
     """A built-in kernel: a `polynomial` in |u| (rising powers) up to 1, or else the Gaussian."""
 
     polynomial: tuple[float, ...] | None = field(default=None, repr=False)
+
+    def __reduce__(self) -> tuple[Callable[[str], Kernel], tuple[str]]:
+        return Kernel.named, (self.name,)
 
     def log_height(self, u: Array) -> Array:
         # The Gaussian's is finite at any distance, so that its window is never empty.

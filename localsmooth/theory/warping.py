@@ -142,7 +142,7 @@ def log_slope(d: Array, p: Array, window: float) -> float:
     """f′/f at a bound, from the rows' distances to it."""
     weights = p * np.exp((d.min() - d) / window)
     excess = weights @ d / weights.sum() / window - 1
-    return float(excess / max(1 - abs(excess), 0.1) / window)
+    return float(excess / np.maximum(1 - abs(excess), 0.1) / window)
 
 
 def flattened(warp: Warp, end: float, x: Array, p: Array, n: float, step: float) -> Warp:

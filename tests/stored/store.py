@@ -44,7 +44,7 @@ def fits():
             ls.VarianceFunction(),
             ls.VarianceFunction(smoother=ls.LocalPolynomial(0.3)),
         ]:
-            yield estimator.fit(X, y, w if n > 100 else None), X[:5]
+            yield estimator.fit(X, y, w / 2 if n > 100 else None), X[:5]
         for estimator in ls.KDE(), ls.KDE(0.2, "biweight", (0, 1)), ls.Histogram():
             yield estimator.fit(X), X[:5]
     days = np.datetime64("2020-01-01") + np.arange(60)
@@ -52,6 +52,15 @@ def fits():
     fit = ls.smooth(X[:, 0], y)
     yield fit.band(), None
     yield fit.selection_, None
+    x, subjects = X[:, 0], np.arange(60) % 15
+    yield ls.smooth(x, y, clusters=subjects, counts=subjects % 3), x[:5]
+    yield ls.smooth(x, y, bandwidth=np.exp, kernel=ls.KERNELS["tricube"], adjust=0.2), x[:5]
+    yield ls.smooth(x, y, bandwidth=fit.bandwidth_at, errors="serial"), x[:5]
+    yield ls.Regressogram(10**9, empty="mean").fit(x, y), x[:5]
+    yield ls.CustomSmoother(np.less_equal.outer).fit(x, y), x[:5]
+    yield ls.density(np.append(np.zeros(30), y**2)), x[:5]
+    yield ls.KDE([[0.04, 0.01], [0.01, 0.04]]).fit(X), X[:5]
+    yield ls.KDE(period=0.5).fit(x), x[:5]
 
 
 if __name__ == "__main__":
