@@ -1,4 +1,4 @@
-"""The compiled code's cache and its settings, each tried in a new process on a copy of the package."""
+"""The compiled code's cache and its settings, each tried in a new process."""
 
 import os
 import shutil

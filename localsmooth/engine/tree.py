@@ -418,7 +418,7 @@ def tree_moments(
     """Moments about the heaviest row. `complete` leaves nothing out and takes no stand-ins."""
     (m, d), n, powers = at.x.shape, values.shape[1], basis.powers
     order, (inner, outer) = powers.sum(axis=1, keepdims=True), arch_powers(window.kernel.polynomial)
-    depth = FAINTEST if complete else (32 + math.log(n) + 2.3 * order.max()) / window.power
+    depth = FAINTEST if complete else (32 + math.log(n) + 2.3 * int(order.max())) / window.power
     if window.radial:
         inner, depth = 0, 0.5
     shape, blocks = (inner, outer, window.power, float(depth)), own_blocks(tree, values)

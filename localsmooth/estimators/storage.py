@@ -28,7 +28,8 @@ def _table_record(table: Table) -> Record:
 
 def _table_of(record: Record) -> Table:
     columns = tuple(Column(**column) for column in record["columns"])
-    return Table(**record | {"columns": columns, "y_column": Column(**record["y_column"])})
+    units: Record = {"columns": columns, "y_column": Column(**record["y_column"])}
+    return Table(**record | units)
 
 # %% ../../nbs/api/storage.ipynb #777382a5
 class Estimator(BaseEstimator):
@@ -60,7 +61,7 @@ class Estimator(BaseEstimator):
                 f"This {type(self).__name__} was stored in format {state['format']} by a newer "
                 f"localsmooth, and this one reads up to format {FORMAT}. Upgrade localsmooth."
             )
-        vars(self).update(state["attributes"])
+        self.__dict__.update(state["attributes"])
         if "rows" in state:
             self._table = _table_of(state["rows"])
             self._restore(state["model"])
