@@ -123,3 +123,10 @@ def test_a_row_on_an_edge_keeps_its_own_bin_among_very_many(seed, digits):
     assert fit.pdf(x).min() == pytest.approx(1 / len(x) / width, rel=1e-8)
     for shift in (-7.3, 100):
         assert ls.Histogram().fit(x + shift).pdf(x + shift) == pytest.approx(fit.pdf(x), rel=1e-8)
+
+
+def test_a_named_rule_centres_its_bins_on_whole_numbers():
+    x = np.random.default_rng(0).poisson(12, 300) + np.arange(300) % 40
+    edges = ls.Histogram("lscv").fit(x).edges_
+    assert edges[1] - edges[0] > 2
+    assert abs((x.min() - edges[0]) - (edges[-1] - x.max())) <= 1

@@ -21,14 +21,16 @@ WITH_EXAMPLES = sorted(
 
 @pytest.mark.parametrize("module", WITH_EXAMPLES)
 def test_examples_give_what_they_show(module):
-    failed, tried = doctest.testmod(
-        importlib.import_module(module),
-        extraglobs={"ls": ls, "np": np},
-        optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS,
-    )
+    # Public classes give "localsmooth" as their module, so doctest's own search would pass them by.
+    module = importlib.import_module(module)
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS)
+    names = vars(module).copy() | {"ls": ls, "np": np}
+    for name in module.__all__:
+        for test in doctest.DocTestFinder().find(getattr(module, name), name, False, names):
+            runner.run(test)
     plt.close("all")
-    assert tried
-    assert not failed
+    assert runner.tries >= Path(module.__file__).read_text(encoding="utf-8").count(">>> ")
+    assert not runner.failures
 
 
 def test_every_public_name_is_in_the_reference():

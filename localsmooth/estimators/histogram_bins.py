@@ -56,9 +56,13 @@ class Binning:
             return count, self.low, self.high
         count, low = -(-self.most // steps), self.low
         if self.column.domain.low == -np.inf:
-            # The spare steps go to the thinner end, where they take the least mass beyond the data.
-            middle = self.column.p @ (self.column.values - self.low) / (self.high - self.low)
-            low -= ((count * steps - self.most) * (middle > 0.5 + 1e-9) + 0.5) * self.step
+            spare = count * steps - self.most
+            below = spare // 2
+            if isinstance(self.column, Heaped):
+                # "auto" puts them at the thinner end, where they take the least mass beyond the data.
+                middle = self.column.p @ (self.column.values - self.low) / (self.high - self.low)
+                below = spare * (middle > 0.5 + 1e-9)
+            low -= (below + 0.5) * self.step
         return count, low, low + count * steps * self.step
 
     def allowed(self, counts: Array) -> Array:

@@ -124,7 +124,7 @@ class _KernelSmoother(LinearSmoother):
             return super()._tuning_text()
         h, show = self._model.bandwidths(self._model.sample.X), self._table.show_widths
         low, high = as_text(show(h.min(axis=0))), as_text(show(h.max(axis=0)))
-        return f"{low} to {high} along x, median {super()._tuning_text()}"
+        return f"{low} to {high} along x, median " * (low != high) + super()._tuning_text()
 
 
 def _sharpened(model: KernelModel) -> KernelModel:
