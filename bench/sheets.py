@@ -22,5 +22,5 @@ def contact_sheets(folder, panels):
             ax.fill_between(band.x, band.lower, band.upper, color=COLORS["band"], alpha=0.4, lw=0)
             ax.plot(band.x, peer, "--", color=COLORS["bias"], linewidth=1)
             ax.plot(band.x, band.estimate, color=COLORS["fit"], linewidth=1.5)
-            ax.set_title(title[:42], fontsize=8, parse_math=False)
+            ax.set_title(title.replace(": ", "\n", 1)[:60], fontsize=8, parse_math=False)
         figure.savefig(folder / f"sheet_{page}.png", dpi=100)

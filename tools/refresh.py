@@ -19,7 +19,7 @@ README_FIGURE = "nbs/readme.png"
 
 def is_transient(output) -> bool:
     """Whether this is a progress bar or the notice of compiling, which depend on the machine."""
-    starts = ("\r", "localsmooth: compiling")
+    starts = ("\r", "\n", "\x1b[A", "localsmooth: compiling")  # A nested bar moves the cursor.
     return output.get("name") == "stderr" and output.text.startswith(starts)
 
 
