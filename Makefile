@@ -12,7 +12,7 @@ lab: .venv/dev  ## Open the course in JupyterLab
 	$(BIN)/jupyter lab nbs/lessons/01_risk.ipynb
 
 test: .venv/dev  ## Run the tests and every notebook
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -61,7 +61,8 @@ class Scales:
         for k in range(powers):
             table[self._occupied, k] = np.add.reduceat(term.ravel(), self._firsts)
             term = term * self._t
-        runs = np.array_split(self._around, 1 + len(self._around) // 1024)  # To stay in the cache.
+        # Short products stay in the cache, and on one thread: more would change the last digits.
+        runs = (self._around[i : i + 192] for i in range(0, len(self._around), 192))
         parts = [MOVES[powers] @ table.take(run, axis=0).reshape(len(run), -1).T for run in runs]
         return np.concatenate(parts, axis=1).reshape(powers, -1)
 
