@@ -86,9 +86,6 @@ class Sample:
             self._derived[key] = build(self, *arguments)
         return self._derived[key]
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_derived": {}, "_shared": {}}
-
 # %% ../nbs/support/inputs.ipynb #c0b936ab
 MOST_REPEATS = 5 * 10**7  # A fit of so many rows takes several gigabytes.
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import batched
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -210,9 +211,10 @@ def _predicted(fit: Any, points: Array) -> Array:
 def _each(
     work: Callable[..., Any], tasks: list[tuple[Any, ...]], n_jobs: int | None
 ) -> Iterable[Any]:
-    # The bar counts tasks as they are handed out: not every back end yields results as they come.
-    started = track(tasks, "Replications")
-    return Parallel(n_jobs)(delayed(work)(*task) for task in started)
+    # In batches, so that few results are held at once: not every back end can yield them singly.
+    with Parallel(n_jobs) as parallel:
+        for batch in batched(track(tasks, "Replications"), 64, strict=False):
+            yield from parallel(delayed(work)(*task) for task in batch)
 
 # %% ../nbs/api/laboratory.ipynb #913650de
 def _one_pair(

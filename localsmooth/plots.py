@@ -174,14 +174,8 @@ def draw_fit(
     low, high = np.nanmin(up), np.nanmax(up)
     spread = high - low or abs(high) or 1.0
     style = "steps-mid" if steps else "default"
-    ax.plot(
-        across,
-        axis_values(estimate, like=y),
-        color=COLORS["fit"],
-        linewidth=2,
-        drawstyle=style,
-        zorder=3,
-    )
+    curve = axis_values(estimate, like=y)
+    ax.plot(across, curve, color=COLORS["fit"], linewidth=2, drawstyle=style, zorder=3)
     if band is not None:
         # Matplotlib skips an infinite limit, which would look like no uncertainty at all.
         limits = [axis_values(limit, like=y) for limit in band]

@@ -12,8 +12,8 @@ from collections.abc import Iterable
 lazy from tqdm import tqdm
 
 # %% ../nbs/support/progress.ipynb #0302d7d1
-def track[Step](steps: Iterable[Step], label: str, total: int | None = None) -> Iterable[Step]:
+def track[Step](steps: Iterable[Step], label: str) -> Iterable[Step]:
     """Yield `steps`, with a progress bar once they have taken two seconds."""
     # A notebook's stream is no terminal, yet someone is watching it.
     hidden = False if "ipykernel" in sys.modules else None
-    return tqdm(steps, desc=label, total=total, delay=2, leave=False, disable=hidden)
+    return tqdm(steps, desc=label, delay=2, leave=False, disable=hidden)

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from difflib import get_close_matches
+from functools import cache
 from inspect import signature
 from typing import Any
 
@@ -17,8 +18,13 @@ from .inputs import read_named
 __all__ = ['smooth', 'density']
 
 # %% ../nbs/api/shortcuts.ipynb #e482464f
+@cache
+def _keywords(*callables: Any) -> list[str]:
+    return [name for each in callables for name in signature(each).parameters if name != "settings"]
+
+
 def _checked(settings: dict[str, Any], shortcut: Any, estimator: Any) -> dict[str, Any]:
-    known = [*signature(estimator).parameters, *signature(shortcut).parameters][:-1]
+    known = _keywords(estimator, shortcut)
     for keyword in settings:
         if keyword not in known:
             (nearest,) = get_close_matches(keyword, known, 1, 0)

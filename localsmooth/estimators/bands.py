@@ -5,7 +5,7 @@
 # %% ../../nbs/api/bands.ipynb #af43c592
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
@@ -294,6 +294,3 @@ class Uncertainty:
             return (1 - level) / (2 * df)  # One value per cell: just that many chances to miss.
         ragged = self.steps or (isinstance(self.model, KernelModel) and self.model.hard_edged)
         return float(ndtr(-tube_multiplier(level, length_from_df(df, d), d, ragged)))
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}

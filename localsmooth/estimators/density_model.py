@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from itertools import product
 from typing import Any, Self, cast
@@ -80,9 +80,6 @@ class KernelDensityModel:
                 "use a smaller bandwidth, or a kernel with lighter tails."
             )
         return cls(sample, h, kernel, domains)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _images(self, queries: Array) -> list[Array]:
         reaches = self.h * reach(self.kernel)

@@ -5,7 +5,6 @@
 # %% ../../nbs/api/kde.ipynb #2d321280
 from __future__ import annotations
 
-from numbers import Real
 from typing import Any, cast
 
 import numpy as np
@@ -23,6 +22,7 @@ from .kde_records import model_of, record_of
 from .marginal import check_varies
 from .search import Selection
 from .storage import Record
+from .tuning import read_positive
 from .warped_model import PiledModel, WarpedModel
 from ..inputs import Sample, Table, read_choice
 from ..report import as_text
@@ -97,12 +97,6 @@ def _read_matrix(value: Any, table: Table, kernel: Kernel) -> tuple[Array, Array
 def _is_matrix(value: Any) -> bool:
     rows = value if isinstance(value, list | tuple) else ()
     return any(map(np.ndim, rows)) or getattr(value, "ndim", 0) > 1
-
-
-def _read_adjust(adjust: Any) -> float:
-    if isinstance(adjust, bool) or not isinstance(adjust, Real) or not 0 < float(adjust) < np.inf:
-        raise ValueError(f"adjust must be a positive number, such as 0.5 or 2; got {adjust!r}.")
-    return float(adjust)
 
 
 def _shown_bounds(domains: tuple[Domain, ...], table: Table) -> Any:
@@ -191,7 +185,7 @@ class KDE(DensityEstimator):
         self.adjust = adjust
 
     def _build(self, table: Table) -> tuple[DensityModel, Selection | None, dict[str, Any]]:
-        kernel, adjust = read_kernel(self.kernel), _read_adjust(self.adjust)
+        kernel, adjust = read_kernel(self.kernel), read_positive(self.adjust, "adjust", "0.5 or 2")
         find = isinstance(self.bounds, str) and self.bounds == "auto"
         sample, domains = _read_domains(None if find else self.bounds, self.period, table)
         rule = isinstance(self.bandwidth, str) and read_choice(self.bandwidth, "bandwidth", CHOICES)

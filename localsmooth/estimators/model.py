@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -144,6 +144,3 @@ class Model:
 
     def _blocks(self, compute: Callable[[Index], Array], queries: Array) -> Array:
         return in_blocks(compute, len(queries), self.sample.X.size)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}

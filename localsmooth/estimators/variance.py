@@ -133,9 +133,8 @@ class VarianceFunction(Estimator):
             self._noise = _LogFit.of(self.smoother_._model, residuals)
 
     def __setstate__(self, state: Record) -> None:
-        super().__setstate__(
-            state
-        )  # The two fits store themselves, and the rest follows from them.
+        # The two fits store themselves, and the rest follows from them.
+        super().__setstate__(state)
         if "mean_" in vars(self):
             self._estimate(Residuals.of(self.mean_._model))
 

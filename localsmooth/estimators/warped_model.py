@@ -5,9 +5,8 @@
 # %% ../../nbs/api/warped_model.ipynb #2096b279
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -31,9 +30,6 @@ class WarpedModel:
     domains: tuple[Domain, ...]
     warps: tuple[Warp, ...]
     body: KernelDensityModel
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _within(self, queries: Array) -> Array:
         each = zip(self.domains, queries.T)
