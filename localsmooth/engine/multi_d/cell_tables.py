@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from ..arithmetic import load, registers, store
-from ..compiling import compiled
+from ..compiling import allocating, compiled
 from ...support.arrays import Array, Index
 from ...support.workers import in_parallel
 
@@ -45,7 +45,7 @@ def _chebyshev(X: Array, rows: Index, boxes: Array, b: int, j: np.intp, out: Arr
                 old[k], new[k] = new[k], t[k] * new[k] - old[k]
 
 
-@compiled
+@allocating
 def _spread(
     X: Array, values: Array, rows: Index, starts: Index, stops: Index, boxes: Array, out: Array
 ) -> None:
@@ -65,7 +65,7 @@ def _spread(
                         out[b, c, q, p] += table[q, p]
 
 
-@compiled
+@allocating
 def evaluate(x: Array, rows: Index, starts: Index, boxes: Array, series: Array, out: Array) -> None:
     """Write each box's series, (boxes, count, q, p), at its rows of `x` into `out`, (count, m)."""
     _, count, second, first = series.shape

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polypow
 
 from ..arithmetic import Lanes, add_to, distance, lane, lanes, load, same
-from ..compiling import compiled
+from ..compiling import allocating, compiled
 from .moments import Basis, Moments, Queries, Window, unrolled
 from ..one_d import windows
 from ...support.arrays import Array, Index
@@ -153,7 +153,7 @@ def _row_lanes(
     return first * same(np.exp(-0.5 * (s * s + t * t))) if gaussian else first
 
 # %% ../../../nbs/engine/multi_d/compact_2d.ipynb #676a0a2b
-@compiled
+@allocating
 def _sweep(
     rows: Array, ranks: Index, by_rank: Index, cells: Cells, x: Array, across: Index, up: Index,
     polynomial: Array, orders: Index, powers: Index, h: Array,

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebvander
 from scipy.ndimage import correlate1d
 
-from ..compiling import compiled
+from ..compiling import allocating, compiled
 from .cell_tables import evaluate, interpolation, shares, spread
 from .moments import Basis, Moments, Queries, Window, unrolled
 from ...support.arrays import Array, Index, Mask
@@ -127,7 +127,7 @@ def _by_cell(X: Array, axes: list[Axis]) -> tuple[Index, Index]:
     return rows, starts
 
 # %% ../../../nbs/engine/multi_d/gaussian_2d.ipynb #eb93e559
-@compiled
+@allocating
 def _alone(X: Array, x: Array, side: Array) -> Mask:
     """Queries that surely have no row within `side` in both columns."""
     marks, alone = np.zeros(2**20, np.bool_), np.ones(len(x), np.bool_)

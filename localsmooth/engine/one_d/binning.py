@@ -7,6 +7,7 @@ __all__ = ['RUN', 'bin_sums']
 
 # %% ../../../nbs/engine/one_d/binning.ipynb #c3153627
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arithmetic import distance
 from ..compiling import compiled
@@ -18,12 +19,18 @@ RUN = 1024
 
 
 @compiled
-def _fill(x: Array, y: Array, w: Array | None, centre: float, cuts: Array) -> Array:
+def _fill(
+    x: Array,
+    y: Array,
+    w: Array,
+    centre: float,
+    cuts: Array,
+    tables: Array,
+    guesses: NDArray[np.uint32],
+) -> None:
     count, low, high = len(cuts) - 1, cuts[0], cuts[-1]
-    # Rows take turns among four tables, so that a run of them in one bin need not queue.
-    turns = np.uint64(3 if count <= 1024 else 0)
-    tables, scale, last = np.zeros((count, int(turns) + 1, 2)), count / (high - low), count - 1.0
-    guesses, one = np.empty(RUN, np.uint32), np.uint64(1)
+    turns, scale, last = np.uint64(tables.shape[1] - 1), count / (high - low), count - 1.0
+    one = np.uint64(1)
     for start in range(0, len(x), RUN):
         xs, ys = x[start : start + RUN], y[start : start + RUN]
         for i in range(len(xs)):  # On its own, this loop runs in vector instructions.
@@ -34,17 +41,30 @@ def _fill(x: Array, y: Array, w: Array | None, centre: float, cuts: Array) -> Ar
             if not cuts[j] <= value < cuts[j + one]:
                 if not low <= value < high:
                     continue
-                j = np.uint64(np.searchsorted(cuts, value, side="right") - 1)
-            weight, response = 1.0 if w is None else w[start + i], distance(ys[i], centre, 0.0)
+                j, above = np.uint64(0), np.uint64(count)
+                while j + one < above:
+                    middle = (j + above) >> one
+                    j, above = (middle, above) if cuts[middle] <= value else (j, middle)
+            weight, response = w[start + i] if len(w) else 1.0, distance(ys[i], centre, 0.0)
             tables[j, np.uint64(i) & turns, 0] += weight
             tables[j, np.uint64(i) & turns, 1] += weight * response
-    return tables
 
 
 def bin_sums(x: Array, y: Array, w: Array | None, centre: float, cuts: Array) -> Array:
     """Σw and Σw(y − centre) over `cuts[j] <= x < cuts[j + 1]`, as two rows."""
 
     def task(rows: slice) -> Array:
-        return _fill(x[rows], y[rows], None if w is None else w[rows], centre, cuts)
+        # Rows take turns among four tables, so that a run of them in one bin need not queue.
+        tables = np.zeros((len(cuts) - 1, 4 if len(cuts) <= 1025 else 1, 2))
+        _fill(
+            x[rows],
+            y[rows],
+            x[:0] if w is None else w[rows],
+            centre,
+            cuts,
+            tables,
+            np.empty(RUN, np.uint32),
+        )
+        return tables
 
     return np.sum(in_parallel(task, spans(len(x), max(2**17, 8 * len(cuts)))), axis=(0, 2)).T

@@ -32,10 +32,9 @@ TO_COEFFICIENTS = np.ascontiguousarray(
 @compiled
 def _condense(
     x: Array, base: Array, offset: Array, values: Array, source: int, target: int,
-    group: int, rows: int, first: int, last: int,
+    group: int, rows: int, first: int, last: int, places: Array, polynomials: Array,
 ) -> None:  # fmt: skip
     """Make nodes `first` to `last` of a level. Each has `group` sources, and spans `rows` of x."""
-    places, polynomials = np.empty(group), np.empty((group // 4, NODES_PER_CELL, 4))
     moments, weights = registers(), registers()
     for node in range(first, last):
         low = x[node * rows]
@@ -148,9 +147,12 @@ class CellTree:
     def _fill(self, level: int, count: int) -> None:
         source, group = (self.levels[level - 1], 2 * NODES_PER_CELL) if level else (0, self.leaf)
         shared = (self.x, self.base, self.offset, self.values, source, self.levels[level], group)
-        in_parallel(
-            lambda s: _condense(*shared, self.leaf << level, s.start, s.stop), spans(count, 512)
-        )
+
+        def condense(s: slice) -> None:
+            scratch = np.empty(group), np.empty(group * NODES_PER_CELL)
+            _condense(*shared, self.leaf << level, s.start, s.stop, *scratch)
+
+        in_parallel(condense, spans(count, 512))
 
     @cached_property
     def mass(self) -> float:

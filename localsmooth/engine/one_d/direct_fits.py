@@ -28,17 +28,17 @@ def _fit_each(
     base: Array, offset: Array, values: Array, channels: tuple[int, int, int, int],
     pieces: Index, ends: Index, nearest: Array, away: Array, h: Array, own: Array,
     marks: Array, levels: Array,
-    inner: int, outer: int, degree: int, stabilize: bool, power: int, room: int, out: Array,
+    inner: int, outer: int, degree: int, stabilize: bool, power: int, out: Array,
+    v: Array, k: Array, data: Array, basis: Array, gram: Array, coefficients: Array, at_query: Array,
 ) -> None:  # fmt: skip
     """Fit each query from the pieces of its two ranges, and from `own`, a point at the query.
 
     Positions count bandwidths from the `nearest` point, which lies `away` from the query.
     A Gaussian's log weights count down from `levels` at `marks`, the next nearest points.
+    The arguments after `out` are scratch space. `at_query` is the basis at a row that lies there,
+    and so obeys the rule on ties.
     """
     terms = degree + 1
-    v, k, data, basis = np.empty(room), np.empty(room), np.empty((4, room)), np.empty((terms, room))
-    gram, coefficients = np.empty((terms, terms + 1)), np.empty((terms, terms))
-    at_query = np.empty(terms)  # The basis at a row that lies there, and so obeys the rule on ties.
     for q in range(len(nearest)):
         n = int(own[0, q] > 0)
         v[0] = 0
@@ -178,7 +178,8 @@ def direct_fits(
         widths, tapers = held / 8, np.zeros(m)
 
     results, todo, depth = np.full((6, m), np.nan), np.arange(m), 60.0 + 8 * method.degree
-    results[LOG_MASS] = -np.inf
+    results[LOG_MASS], terms = -np.inf, method.degree + 1
+    gram, coefficients = np.empty((terms, terms + 1)), np.empty((terms, terms))
     while len(todo) and depth < FAINTEST:
         low, high, near, u, h = start[todo], stop[todo], nearest[todo], away[todo], queries.h[todo]
         last = marks[todo, -1]
@@ -195,10 +196,11 @@ def direct_fits(
         around = (queries.x[todo].repeat(2), tapers[todo].repeat(2))
         pieces, ends, room = points.cover(starts, stops, widths[todo].repeat(2), around)
         out = results.take(todo, axis=1)
+        each = np.empty((6 + terms, 2 * room + 1))
         _fit_each(
             points.base, points.offset, points.values, channels, pieces, ends, near, u, h,
             own.take(todo, axis=1), marks[todo, 1:].copy(), levels[todo], inner, outer, *method,
-            2 * room + 1, out,
+            out, *each[:2], each[2:6], each[6:], gram, coefficients, np.empty(terms),
         )  # fmt: skip
         results[:, todo] = out
 

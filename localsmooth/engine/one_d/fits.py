@@ -26,10 +26,11 @@ BLOCK = 256  # Queries whose matrices fit in the fastest cache.
 
 
 @compiled
-def _solve(sums: Array, responses: Array, sizes: Array, power: int, g: Array, out: Array) -> None:
+def _solve(
+    sums: Array, responses: Array, sizes: Array, power: int, g: Array, out: Array, matrix: Array
+) -> None:
     """Sweep each query's S into its inverse. Write g, and the estimate and κ to `out`."""
     terms, count = g.shape
-    matrix = np.empty((terms * terms, BLOCK + 8))
     for first in range(0, count, BLOCK):
         m = min(BLOCK, count - first)
         for entry in range(terms * terms):
@@ -86,7 +87,7 @@ def quick_fits(
     terms = method.degree + 1
     sums = window_sums(points, queries, window, channels[:2], (2 * terms - 1, terms))
     g, results = np.empty((terms, len(queries.x))), np.zeros((4, len(queries.x)))
-    _solve(*sums, method.power, g, results)
+    _solve(*sums, method.power, g, results, np.empty((terms * terms, BLOCK + 8)))
     trusted = results[1] < MOST_MAGNIFIED
     results[INFLUENCE], results[NORM] = g[0], heaviest * window.peak(queries.h) * g[0]
     if method.stabilize:

@@ -34,7 +34,9 @@ def _shared_windows(
 ) -> None:
     """Write each batch's start and stop, and the distance to the nearest point that is cut off."""
     for batch in range(len(tails)):
-        unit, tails[batch] = h[heads[batch] : heads[batch + 1]].max(), 37
+        unit, tails[batch] = 0.0, 37
+        for q in range(heads[batch], heads[batch + 1]):
+            unit = max(unit, h[q])
         for side in range(2):
             end, low, high = x[heads[batch + side] - side], 0, len(points)
             while low < high:
@@ -110,15 +112,15 @@ def _series(
 @compiled
 def _add_sums(
     base: Array, offset: Array, first: Array, second: Array, pieces: Index, ends: Index,
-    room: int, heads: Index, x: Array, x_offset: Array, h: Array, start: Index, stop: Index,
+    heads: Index, x: Array, x_offset: Array, h: Array, start: Index, stop: Index,
     tails: Array, mass: float, top: int, sums: Array, sizes: Array,
+    t: Array, a: Array, b: Array, size: Array, owners: NDArray[np.uint64],
+    s: Array, ratio: Array, moments: Array, local: Array, c: Array,
 ) -> None:  # fmt: skip
-    """Add one part of each window to `sums`, `top` rows for `first` and then `second`, and `sizes`."""
-    sources, owners = np.empty((4, ((room + 5 * BATCH) | 63) + 9)), np.empty(5 * BATCH, np.uint64)
-    t, a, b, size = sources[0], sources[1], sources[2], sources[3]
-    scratch = np.zeros((10 + len(sums) + 2 * top + 3 + MOST_TERMS, BATCH + 8))
-    moments, s, ratio = scratch[:8], scratch[8], scratch[9]
-    local, c = scratch[10 : 10 + len(sums)], scratch[10 + len(sums) :]
+    """Add one part of each window to `sums`, `top` rows for `first` and then `second`, and `sizes`.
+
+    The arguments after those are scratch space.
+    """
     for batch in range(len(heads) - 1):
         q0 = heads[batch]
         m = heads[batch + 1] - q0
@@ -130,7 +132,7 @@ def _add_sums(
             ratio[q] = h[q0] / h[at]
 
         # The first query's window, and after it the events, at least one for each query.
-        n = 0
+        n = np.intp(0)  # A literal would compile `_series` twice.
         for piece in range(ends[batch], ends[batch + 1]):
             for i in range(np.uint64(pieces[piece, 1])):
                 entry, to = np.uint64(pieces[piece, 0]) + i, np.uint64(n) + i
@@ -187,9 +189,9 @@ def gaussian_sums(
     sums: Array, sizes: Array,
 ) -> None:  # fmt: skip
     """Add the sums of `window_sums` to the zeros in `sums` and `sizes`."""
-    (mass, rows), x, h = points.scales[channels[0]], queries.x + queries.offset, queries.h
+    (mass, count), x, h = points.scales[channels[0]], queries.x + queries.offset, queries.h
     # Beyond this many bandwidths, rows × K(u) uᵏ is below 10⁻¹⁴.
-    reach = min(math.sqrt(2 * (math.log(max(rows, 1)) + 33 + 2.4 * (top - 1))), 12.5)
+    reach = min(math.sqrt(2 * (math.log(max(count, 1)) + 33 + 2.4 * (top - 1))), 12.5)
     roomy = (reach + 2) * h[0] < window.period / 2
     parts, span, drift = [(NO_EDGES, NO_EDGES)], 1.5, 0.0
     if h.min() < h.max() and (x[1:] >= x[:-1]).all():  # One pass along x, not one per bandwidth.
@@ -210,7 +212,13 @@ def gaussian_sums(
         else:
             _shared_windows(points.x, x, h, heads, reach, ends, tails)
         pieces, cuts, room = points.cover(ends[0], ends[1], WIDEST * h[heads[:-1]])
+        sources, owners = (
+            np.empty((4, ((room + 5 * BATCH) | 63) + 9)),
+            np.empty(5 * BATCH, np.uint64),
+        )
+        rows = np.zeros((10 + len(sums) + 2 * top + 3 + MOST_TERMS, BATCH + 8))
         _add_sums(
-            points.base, points.offset, *values, pieces, cuts, room, heads, *queries[:3], start, stop,
+            points.base, points.offset, *values, pieces, cuts, heads, *queries[:3], start, stop,
             tails, mass, top, sums, sizes,
+            *sources, owners, *rows[:2], rows[2:10], rows[10 : 10 + len(sums)], rows[10 + len(sums) :],
         )  # fmt: skip

@@ -22,16 +22,20 @@ from ...theory.neighbours import TIE_SHARE
 __all__ = ['SlidingNeighbours']
 
 # %% ../../../nbs/engine/one_d/neighbours.ipynb #5e618a97
-@compiled
 def _tree(first: Array, second: Array) -> Array:
     """Entry i is the sum of entries 2i and 2i + 1; the values themselves fill the second half."""
-    size = len(first)
-    tree = np.zeros((2 * size + 1, 2))
-    for i in range(size):
-        tree[size + i, 0], tree[size + i, 1] = first[i], second[i]
-    for i in range(size - 1, 0, -1):
-        tree[i, 0] = tree[2 * i, 0] + tree[2 * i + 1, 0]
-        tree[i, 1] = tree[2 * i, 1] + tree[2 * i + 1, 1]
+    stop = len(first)
+    tree = np.zeros((2 * stop + 1, 2))
+    tree[stop:-1, 0], tree[stop:-1, 1] = first, second
+    pairs = tree.view(complex)[:, 0]  # Both columns in one long loop.
+    while stop > 1:
+        start = (stop + 1) // 2
+        np.add(
+            pairs[2 * start : 2 * stop : 2],
+            pairs[2 * start + 1 : 2 * stop : 2],
+            out=pairs[start:stop],
+        )
+        stop = start
     return tree
 
 

@@ -5,6 +5,8 @@
 # %% ../../../nbs/engine/one_d/polynomial_sums.ipynb #9d18a2d4
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from ..arithmetic import Lanes, distance, lane, lanes, load, registers, same, store
@@ -14,18 +16,19 @@ from .windows import Queries, Window, batches, blur
 from ...support.arrays import Array, Index
 
 # %% auto #0
-__all__ = ['BATCH', 'polynomial_sums']
+__all__ = ['BATCH', 'UNROLLED', 'polynomial_sums']
 
 # %% ../../../nbs/engine/one_d/polynomial_sums.ipynb #9183064b
 BATCH = 1024
+UNROLLED = 12  # The moments of a local line under a tricube.
 
 
 @compiled
 def _slide(
     base: Array, offset: Array, first: Array, second: Array, pieces: Index, ends: Index,
     heads: Index, x: Array, x_offset: Array, h: Array, edges: tuple[Index, ...],
-    polynomial: tuple[float, ...], degrees: Index, evens: tuple[int, ...],
-    top: int, sums: Array, sizes: Array,
+    polynomial: Any, degrees: Index, evens: Any,
+    top: int, sums: Array, sizes: Array, history: Array,
 ) -> None:  # fmt: skip
     """Write `sums`, `top` rows for `first` and then `second`, and `sizes`.
 
@@ -41,7 +44,6 @@ def _slide(
         p, sign = polynomial[degrees[term]], 1.0 - 2 * (degrees[term] & 1)
         factors[term] = lanes(sign * p, sign * p, p, p)
     anchor = shift = inverse = 0.0
-    history = np.empty((BATCH, count, 4))
 
     def add(t: Lanes, values: Lanes, magnitudes: Lanes) -> None:
         square, even, odd = t * t, values, values * t
@@ -129,9 +131,11 @@ def polynomial_sums(
     """Write the sums of `window_sums` to `sums` and `sizes`."""
     assert window.polynomial
     degree = len(window.polynomial) + top - 2
-    # Each length is compiled apart, so round it up.
-    padded = (*map(float, window.polynomial), *[0.0] * (top + 2))[: (degree + 4) & -4]
-    evens = (0,) * (2 if len(sizes) <= 2 else max(len(sizes), 5))
+    padded: Any = np.zeros(max((degree + 4) & -4, UNROLLED))
+    padded[: len(window.polynomial)] = window.polynomial
+    evens: Any = np.zeros(len(sizes))
+    if len(padded) == UNROLLED and len(sizes) <= 2:
+        padded, evens = tuple(padded), (0, 0)
     start, left_stop, right_start, stop = edges = window.edges(points.x, queries, 1)
     heads = batches(queries.x + queries.offset, queries.h, start, stop, 0.25, 0.1, BATCH)
     firsts = heads[:-1]
@@ -143,5 +147,5 @@ def polynomial_sums(
     pieces, ends, _ = points.cover(starts, stops, widths)
     _slide(
         points.base, points.offset, *values, pieces, ends, heads, *queries[:3],
-        edges, padded, np.flatnonzero(padded), evens, top, sums, sizes,
+        edges, padded, np.flatnonzero(padded), evens, top, sums, sizes, np.empty((BATCH, len(padded), 4)),
     )  # fmt: skip

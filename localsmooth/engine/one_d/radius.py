@@ -14,8 +14,9 @@ from ...support.workers import in_parallel, spans
 
 # %% ../../../nbs/engine/one_d/radius.ipynb #676a0a2b
 @compiled
-def _sweep(x: Array, queries: Array, q: Index, starts: Index, stops: Index, radii: Array) -> None:
-    first = max(np.searchsorted(x, queries[0]) - q[0] // 2, 0)
+def _sweep(
+    x: Array, queries: Array, q: Index, starts: Index, stops: Index, first: int, radii: Array
+) -> None:
     query, start, skip = 0.0, 0, 0
 
     def gap(rank: int) -> float:
@@ -47,7 +48,8 @@ def nearest_radii(x: Array, queries: Array, q: Index, starts: Index, stops: Inde
 
     def sweep(s: slice) -> None:
         each = [values[s] if len(values) > 1 else values for values in (q, starts, stops)]
-        _sweep(x, queries[s], each[0], each[1], each[2], radii[s])
+        first = max(np.searchsorted(x, queries[s.start]) - each[0][0] // 2, 0)
+        _sweep(x, queries[s], each[0], each[1], each[2], first, radii[s])
 
     in_parallel(sweep, spans(len(queries), 2**17))
     return radii

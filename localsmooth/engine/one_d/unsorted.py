@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
 
 from ..arithmetic import add_to, distance, lane, lanes, same
 from ..compiling import compiled
@@ -26,13 +27,15 @@ TO_WEIGHTS = np.linalg.inv(np.vander(NODES, increasing=True))
 
 @compiled
 def _scatter(
-    x: Array, y: Array | None, w: Array | None, centre: float, low: float, scale: float,
-    moments: Array, outside: Index,
+    x: Array, y: Array, w: Array, centre: float, low: float, scale: float,
+    moments: Array, outside: Index, homes: NDArray[np.int32], places: Array,
 ) -> int:  # fmt: skip
-    """Add w tᵏ, and w (y − centre) tᵏ, to each row's cell. List the rows `outside`; count them."""
-    width = POWERS if y is None else 2 * POWERS
+    """Add w tᵏ, and w (y − centre) tᵏ, to each row's cell. List the rows `outside`; count them.
+
+    y and w may be empty.
+    """
+    width = 2 * POWERS if len(y) else POWERS
     cells, count = float(len(moments) // width), 0
-    homes, places = np.empty(RUN, np.int32), np.empty(RUN)
     for start in range(0, len(x), RUN):
         run = x[start : start + RUN]
         for j in range(len(run)):  # On its own, this loop runs in vector instructions.
@@ -46,12 +49,12 @@ def _scatter(
                 continue
             square = same(t) * same(t)
             first = lanes(1, t, 1, t) * lanes(1, 1, lane(square, 2), lane(square, 3))
-            if w is not None:
+            if len(w):
                 first = first * same(w[i])
             second = first * (square * square)
             add_to(moments, at, first)
             add_to(moments, at + 4, second)
-            if y is not None:
+            if len(y):
                 response = same(distance(y[i], centre, 0.0))
                 add_to(moments, at + 8, first * response)
                 add_to(moments, at + 12, second * response)
@@ -86,8 +89,9 @@ def scattered(
         padded, outside = np.zeros(cells * channels * POWERS + 8), np.empty(len(x[rows]), np.intp)
         start = -padded.ctypes.data // 8 % 8  # So that no cell straddles a cache line.
         moments = padded[start : start - 8]
-        y_part, w_part = (None if values is None else values[rows] for values in (y, w))
-        count = _scatter(x[rows], y_part, w_part, centre, low, scale, moments, outside)
+        y_part, w_part = (x[:0] if values is None else values[rows] for values in (y, w))
+        scratch = np.empty(RUN, np.int32), np.empty(RUN)
+        count = _scatter(x[rows], y_part, w_part, centre, low, scale, moments, outside, *scratch)
         return moments, outside[:count] + rows.start
 
     tables, lists = zip(*in_parallel(add, spans(len(x), max(2**18, 64 * cells))))

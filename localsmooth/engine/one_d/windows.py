@@ -130,20 +130,22 @@ class Window:
         )
         return start, np.maximum(left, start), np.minimum(right, stop), stop
 
-# %% ../../../nbs/engine/one_d/windows.ipynb #ca65b467
+# %% ../../../nbs/engine/one_d/windows.ipynb #8eac6ebc
 NO_EDGES = np.empty(0, np.intp)  # As `start` and `stop`: the windows do not move.
 
 
 @compiled
-def batches(
-    x: Array, h: Array, start: Index, stop: Index, span: float, drift: float, most: int
-) -> Index:
-    """The first query of each batch, and then the number of queries.
-
-    A batch has at most `most` queries and four times as many events. It is at most `span`
-    bandwidths wide, and its bandwidths differ from the first by at most the share `drift`.
-    """
-    heads, count, first = np.empty(len(x) + 1, np.intp), 0, 0
+def _cut(
+    x: Array,
+    h: Array,
+    start: Index,
+    stop: Index,
+    span: float,
+    drift: float,
+    most: int,
+    heads: Index,
+) -> int:
+    count, first = 0, 0
     while first < len(x):
         last, events, unit = first, 0, h[first]
         while last + 1 < min(len(x), first + most):
@@ -155,7 +157,19 @@ def batches(
             last += 1
         heads[count], count, first = first, count + 1, last + 1
     heads[count] = len(x)
-    return heads[: count + 1]
+    return count
+
+
+def batches(
+    x: Array, h: Array, start: Index, stop: Index, span: float, drift: float, most: int
+) -> Index:
+    """The first query of each batch, and then the number of queries.
+
+    A batch has at most `most` queries and four times as many events. It is at most `span`
+    bandwidths wide, and its bandwidths differ from the first by at most the share `drift`.
+    """
+    heads = np.empty(len(x) + 1, np.intp)
+    return heads[: _cut(x, h, start, stop, span, drift, most, heads) + 1]
 
 
 @compiled
