@@ -11,6 +11,7 @@ import numpy as np
 
 from .design import Design
 from ..support.arrays import Array, Index
+from ..support.workers import elementwise
 
 # %% auto #0
 __all__ = ['Positions']
@@ -50,15 +51,14 @@ class Positions:
         if len(self) <= count:
             return self
         # Half of a block's budget is for its size, and half for the square roots of its gaps.
-        budget = np.zeros(len(self))
-        np.sqrt(np.subtract(self.x[1:], self.x[:-1], out=budget[1:]), out=budget[1:])
-        budget += budget.mean()
+        budget = elementwise(lambda low, high: np.sqrt(high - low), self.x[:-1], self.x[1:])
+        budget += budget.sum() / len(self)
         np.cumsum(budget, out=budget)
         # Cuts lie evenly about the middle, at an odd spacing that no regular x can fall on.
-        step = (budget[-1] - budget[0]) / (count - np.pi / 4)
+        step = budget[-1] / (count - np.pi / 4)
         half = np.arange((count + 1) // 2) + 0.5
-        cuts = (budget[0] + budget[-1]) / 2 + step * np.append(-half[::-1], half)
-        firsts = np.append(0, np.searchsorted(budget, cuts[cuts < budget[-1]]))
+        cuts = budget[-1] / 2 + step * np.append(-half[::-1], half)
+        firsts = np.append(0, 1 + np.searchsorted(budget, cuts[(cuts > 0) & (cuts < budget[-1])]))
         return self.merged(firsts[np.diff(firsts, prepend=-1) > 0])
 
     def merged(self, firsts: Index) -> Positions:

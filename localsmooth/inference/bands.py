@@ -25,6 +25,7 @@ from ..smoothers.base import Smoother
 from ..smoothers.kernel import KernelSmoother
 from ..smoothers.tangent import continued
 from ..support.arrays import Array, Mask
+from ..support.workers import elementwise
 from localsmooth.theory.bands import (
     LEFTOVER,
     ignorance,
@@ -135,8 +136,17 @@ class Uncertainty:
         return float(np.nansum(self.model.in_sample[1]))
 
     def predict(self, model: Smoother, queries: Array) -> Array:
-        sample = model.sample
-        return self._fill(continued(model).predict(queries), sample.mean(sample.y))
+        return self._filled(continued(model).predict(queries))
+
+    def _filled(self, estimates: Array) -> Array:
+        sample = self.model.sample
+        return self._fill(estimates, sample.mean(sample.y)) if self.mean_if_empty else estimates
+
+    def _with_variance(self, model: Smoother, queries: Array) -> tuple[Array, Array]:
+        estimate, variance = continued(model).predict_with_variance(queries, self.fit_noise)
+        variance = variance * self.dependence.design_effect(model, queries)[0]
+        # The mean that fills an empty window knows nothing of the curve there.
+        return self._filled(estimate), self._fill(variance, self._variance_of_y).clip(0)
 
     def variance(self, model: Smoother, queries: Array) -> Array:
         """The variance of this model's estimate, or of a relative's such as its derivative."""
@@ -151,15 +161,13 @@ class Uncertainty:
     def band(self, queries: Array, level: float, kind: str) -> tuple[Array, Array, Array]:
         """The fit, and the lower and upper limits."""
         level, kind = read_level(level), read_kind(kind)
-        estimate = self.predict(self.model, queries)
         if self.model.sample.n == 1:  # One row says nothing of the noise.
+            estimate = self.predict(self.model, queries)
             return estimate, np.nan * estimate, np.nan * estimate
-        centre = estimate
-        # The mean that fills an empty window knows nothing of the curve there.
-        own = variance = self._fill(self.variance(self.model, queries), self._variance_of_y).clip(0)
+        centre, variance = estimate, own = self._with_variance(self.model, queries)
         if self.centre is not self.model:
-            variance = self._fill(self.variance(self.centre, queries), self._variance_of_y).clip(0)
-            correction = self.predict(self.centre, queries) - estimate
+            centre, variance = self._with_variance(self.centre, queries)
+            correction = centre - estimate
             correction, variance = tempered(correction, variance, own, np.ptp(self._y_range))
             centre = estimate + correction
         spread = np.sqrt(
@@ -281,7 +289,8 @@ class Uncertainty:
         """Each residual over its standard deviation."""
         model, residuals = self.model, self.noise.residuals
         errors = model.loo_residuals if residuals.interpolated else model.errors(model.fitted)
-        return np.sign(errors) * np.sqrt(residuals.squares / self.noise.of_rows)
+        columns = errors, residuals.squares, self.noise.of_rows
+        return elementwise(lambda e, squares, v: np.sign(e) * np.sqrt(squares / v), *columns)
 
     @cached_property
     def _tails(self) -> Array:

@@ -9,11 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..data.design import Design
 from ..data.sample import Sample, exact_fit
 from ..smoothers.base import Smoother
 from ..smoothers.kernel import KernelSmoother
 from ..support.arrays import Array, Index
-from ..support.ordering import gathered, restored, rising_order, sort_in_place
+from ..support.ordering import gathered, restored, sort_in_place
+from ..support.workers import elementwise
 from ..theory.linear import residual_share
 from ..theory.loess import bisquare_noise
 from ..theory.nadaraya_watson import KERNELS
@@ -37,6 +39,11 @@ def _norms(model: Smoother) -> Array:
     return norms
 
 
+def _kept_share(leverage: Array, norms: Array) -> Array:
+    """`residual_share`, which is all of it in an empty window."""
+    return np.fmin(residual_share(leverage, norms), 1).clip(1e-6)
+
+
 @dataclass(frozen=True, eq=False)
 class Residuals:
     """Standardised squared residuals, with the degrees of freedom that each one carries."""
@@ -49,12 +56,12 @@ class Residuals:
     @classmethod
     def of(cls, model: Smoother) -> Residuals:
         fitted, leverage = model.in_sample
-        shares = np.nan_to_num(residual_share(leverage, _norms(model)), nan=1)
+        shares = elementwise(_kept_share, leverage, _norms(model))
         if shares.sum() < 0.5:
             # Such a residual holds its own row's noise and about as much from its neighbours.
             return cls(model.sample, model.loo_residuals**2 / 2, np.full(len(shares), 0.5), True)
-        shares = np.clip(shares, 1e-6, 1)
-        return cls(model.sample, model.errors(fitted) ** 2 / shares, shares)
+        squares = elementwise(lambda e, share: e**2 / share, model.errors(fitted), shares)
+        return cls(model.sample, squares, shares)
 
     @property
     def rounding(self) -> float:
@@ -71,10 +78,13 @@ class Residuals:
         Where y moves in steps, a run of equal values does not show that the noise is zero, so
         each pool gets a quarter of a squared step. That is how log(count + ½) treats rare events.
         """
-        mean = np.average(self.squares, weights=self.shares)
-        steps = np.diff(sort_in_place(self.sample.y.copy())) ** 2
-        step = steps.min(where=steps > self.rounding, initial=np.inf)
-        return float(min(step / (4 * max(pool, 6)), mean) + 1e-8 * mean + self.rounding)
+        mean, y = np.einsum("i,i", self.squares, self.shares) / self.shares.sum(), self.sample.y
+        for some in y[:: 1 + len(y) // 8192], y:  # A few rows can show that the step is negligible.
+            steps = np.diff(sort_in_place(some.copy())) ** 2
+            share = steps.min(where=steps > self.rounding, initial=np.inf) / (4 * max(pool, 6))
+            if share < 1e-16 * mean or len(some) == len(y):
+                break
+        return float(min(share, mean) + 1e-8 * mean + self.rounding)
 
 # %% ../../nbs/inference/noise.ipynb #9dddfe58
 def pool_count(n: int) -> int:
@@ -135,28 +145,30 @@ class Profile:
     doubt: Array
 
     def at(self, x: Array, values: Array) -> Array:
-        cycle = None if self.period == np.inf else 1
-        return np.interp(phase(x, self.origin, self.period), self.centres, values, period=cycle)
+        return self.at_phases(phase(x, self.origin, self.period), values)
+
+    def at_phases(self, phases: Array, values: Array) -> Array:
+        return np.interp(phases, self.centres, values, period=None if self.period == np.inf else 1)
 
 
 def fit_profile(
-    x: Array, squares: Array, shares: Array, period: float, order: Index | None = None
+    x: Array, squares: Array, shares: Array, period: float, design: Design | None = None
 ) -> tuple[Profile, Array]:
     """The profile of positive squares along x, and its factor at each row.
 
-    `order` is the one that sorts x, if that is known.
+    `design` is that of x, if it is at hand.
     """
     # A cycle has no first row, so it is cut at a place that moves with the data.
     origin, periodic = x[squares.argmax()], period < np.inf
-    if periodic or order is None:
-        order = rising_order(phase(x, origin, period))[0]
-    x, squares, shares = (gathered(values, order) for values in (x, squares, shares))
-    along = phase(x, origin, period)
+    if periodic or design is None:
+        design = Design(phase(x, origin, period)[:, None])
+    along, order = design.ordered[:, 0], design.order
+    squares, shares = gathered(squares, order), gathered(shares, order)
     starts = pool_starts(along, periodic)
-    sizes, counts = np.diff(starts, append=len(x)), np.add.reduceat(shares, starts)
+    sizes, counts = np.diff(starts, append=len(along)), np.add.reduceat(shares, starts)
     variances = np.add.reduceat(shares * squares, starts) / counts
 
-    place = pool_places(starts + sizes / 2, len(x), periodic)
+    place = pool_places(starts + sizes / 2, len(along), periodic)
     bias, spread = log_noise(np.maximum(counts, 0.5))
     z = np.log(variances) - bias
     excess = dispersion(squares / np.repeat(variances, sizes), shares, counts)
@@ -167,7 +179,8 @@ def fit_profile(
 
     doubt = np.maximum(L**2 @ spread - 1 / np.sum(1 / spread), 0)
     profile = Profile(origin, period, along[starts + sizes // 2], log_factor, doubt)
-    return profile, restored(np.exp(profile.at(x, log_factor)), order)
+    factors = elementwise(lambda places: np.exp(profile.at_phases(places, log_factor)), along)
+    return profile, restored(factors, order)
 
 # %% ../../nbs/inference/noise.ipynb #e1abbb7a
 def _less_floor(variance: Array, floor: float) -> Array:
@@ -191,14 +204,15 @@ class Noise:
         squares, shares = residuals.squares + floor, residuals.shares
         profiles, shape = [], np.ones(sample.n)
         for x, period in zip(sample.X.T, periods):
-            order = sample.design.order if sample.d == 1 else None
-            profile, factors = fit_profile(x, squares / shape, shares, period, order)
+            design = sample.design if sample.d == 1 else None
+            profile, factors = fit_profile(x, squares / shape, shares, period, design)
             profiles.append(profile)
             shape *= factors
         scale = float(rescaling(squares, shape, shares))
         if sample.weights is not None:
             shape *= fit_profile(np.log(sample.w), squares / shape, shares, np.inf)[1]
-        of_rows = _less_floor(rescaling(squares, shape, shares) * shape, floor)
+        factor = scale if sample.weights is None else rescaling(squares, shape, shares)
+        of_rows = elementwise(lambda each: _less_floor(factor * each, floor), shape)
         return cls(residuals, profiles, scale, floor, of_rows)
 
     def variance(self, queries: Array) -> Array:

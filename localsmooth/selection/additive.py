@@ -16,7 +16,7 @@ from .varying_bandwidth import at_choice
 from ..smoothers.additive import Backfitting
 from ..smoothers.kernel import KernelSmoother, Knots
 from ..support.arrays import Array
-from ..theory.adaptive import choose_bandwidths, coarsest, radius
+from ..theory.adaptive import CandidateFamily, choose_bandwidths, coarsest, radius
 from ..theory.additive import fixed_point
 
 # %% auto #0
@@ -72,7 +72,9 @@ def _retuned(smoother: KernelSmoother, scale: float | None, adjust: float) -> Ke
         found = working_errors(
             known, smoother.predict(known.x[:, None]), errors.at(blocks).correlation
         )
-    return at_choice(smoother, choose_bandwidths(found, [1]), NARROWER * adjust)[0]
+    return at_choice(
+        smoother, choose_bandwidths(found, CandidateFamily(found, [1])), NARROWER * adjust
+    )[0]
 
 
 def backfit(equations: Backfitting, free: Collection[int], adjust: float) -> tuple[Array, bool]:

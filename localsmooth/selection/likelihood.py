@@ -13,7 +13,7 @@ from ..data.positions import Positions
 from ..inference.error_model import ErrorModel
 from ..support.all_bandwidths import Scales
 from ..support.arrays import Array
-from ..theory.adaptive import Choice, choose_bandwidths, coarsest, radius
+from ..theory.adaptive import CandidateFamily, Choice, choose_bandwidths, coarsest, radius
 from ..theory.errors import Correlation, Errors, pseudo_squares
 from ..theory.likelihood import Family, dispersion_along, with_prior, working
 
@@ -46,15 +46,16 @@ def choose_link_bandwidths(family: Family, errors: ErrorModel, unit: float, degr
     # The first pilot is a rough one, since a curve that is far off makes the weights wrong.
     h = radius(x, x, max(len(x) // 12, 4))
     scales = Scales(x, mass, h.min())
-    eta = family.link((49 * scales.at(h, scales.fit(rate)[0])[0].clip(0, family.most) + start) / 50)
+    eta = family.link(
+        (49 * scales.at(np.log(h))(scales.fit(rate)[0]).clip(0, family.most) + start) / 50
+    )
     for turn in range(ROUNDS):
         for _ in range(PILOT_STEPS if turn else 1):
             z, w = working(family, eta, rate, mass)
             scales = Scales(x, w, h.min())
-            eta += np.clip(scales.at(h, scales.fit(z)[min(degree, 2)])[0] - eta, -2, 2)
+            eta += np.clip(scales.at(np.log(h))(scales.fit(z)[min(degree, 2)]) - eta, -2, 2)
         z, w = working(family, eta, rate, mass)
-        choice = choose_bandwidths(
-            working_errors(replace(blocks, y=z, w=w), eta, correlation), [degree]
-        )
+        found = working_errors(replace(blocks, y=z, w=w), eta, correlation)
+        choice = choose_bandwidths(found, CandidateFamily(found, [degree]))
         h = choice.h[::4]
     return choice

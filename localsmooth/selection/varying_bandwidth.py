@@ -8,9 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..data.design import Design
 from ..data.table import Table
 from ..inference.error_model import ErrorModel
 from .criteria import CRITERIA
@@ -18,10 +20,17 @@ from .search import Selection
 from ..smoothers.dispatch import with_varying
 from ..smoothers.kernel import KernelSmoother, Knots
 from ..support.arrays import Array
-from ..theory.adaptive import Choice, choose_bandwidths, coarsest, equivalent_width
+from localsmooth.theory.adaptive import (
+    CandidateFamily,
+    Choice,
+    choose_bandwidths,
+    coarsest,
+    equivalent_width,
+)
+from ..theory.errors import Errors
 
 # %% auto #0
-__all__ = ['UserBandwidth', 'automatic', 'at_choice']
+__all__ = ['MEDIAN_ROWS', 'UserBandwidth', 'automatic', 'at_choice']
 
 # %% ../../nbs/selection/varying_bandwidth.ipynb #dff7de00
 @dataclass(frozen=True, eq=False)
@@ -44,14 +53,28 @@ class UserBandwidth:
         name = "the bandwidth function's value"
         return self.adjust * np.column_stack([column.read_widths(h, name) for column, h in each])
 
+# %% ../../nbs/selection/varying_bandwidth.ipynb #93d430f9
+_latest: WeakKeyDictionary[Design, tuple[Any, CandidateFamily]] = WeakKeyDictionary()
+
+
+def _family(design: Design, errors: Errors, degrees: Sequence[int]) -> CandidateFamily:
+    key = errors.positions.x.tobytes(), errors.positions.w.tobytes(), errors.left_out, degrees
+    if not (held := _latest.get(design)) or held[0] != key:
+        _latest.clear()
+        held = _latest[design] = key, CandidateFamily(errors, degrees)
+    return held[1]
+
 # %% ../../nbs/selection/varying_bandwidth.ipynb #293cb6cd
+MEDIAN_ROWS = 2**14
+
+
 def automatic(
     model: KernelSmoother, errors: ErrorModel, degrees: Sequence[int], adjust: float
 ) -> tuple[KernelSmoother, Selection]:
     """The default fit on one predictor, and the estimated risks of multiples of its bandwidth."""
-    return at_choice(
-        model, choose_bandwidths(errors.at(coarsest(errors.positions)), degrees), adjust
-    )
+    blocks = errors.at(coarsest(errors.positions))
+    family = _family(model.sample.design, blocks, degrees)
+    return at_choice(model, choose_bandwidths(blocks, family), adjust)
 
 
 def at_choice(
@@ -59,7 +82,12 @@ def at_choice(
 ) -> tuple[KernelSmoother, Selection]:
     """The model at these Gaussian bandwidths, and the choice as a search."""
     knots = Knots(choice.knots, choice.h * equivalent_width(model.kernel) * adjust)
-    model = with_varying(replace(model, degree=choice.degree), knots)
+    x = model.sample.design.ordered
+    if len(x) > MEDIAN_ROWS:  # The same ranks from either end.
+        ranks = (2 * np.arange(MEDIAN_ROWS // 2) + 1) * len(x) // (2 * MEDIAN_ROWS)
+        x = x[np.append(ranks, len(x) - 1 - ranks[::-1])]
+    model = replace(model, degree=choice.degree)
+    model = with_varying(model, knots, np.median(knots(x), axis=0))
     best = model.h / adjust
     candidates, risks = choice.multiples[::-1, None] * best, choice.risks[::-1]
     return model, Selection(candidates, risks, best, "bandwidth", CRITERIA["auto"])

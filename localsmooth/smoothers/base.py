@@ -81,16 +81,25 @@ class Smoother:
             lambda i: smoother_variance(self.weights(queries[i], w), noise), queries
         )
 
+    def predict_with_variance(self, queries: Array, noise: Array) -> tuple[Array, Array]:
+        """`predict` and `variance`, which some models have for the price of one."""
+        return self.predict(queries), self.variance(queries, noise)
+
+    @cached_property
+    def _hat_rows(self) -> Array:
+        """Each row's fitted value, leverage and ‖l‖², from its weights."""
+
+        def read(rows: Index) -> Array:
+            l = self.weights(self.sample.X[rows], self.sample.w)
+            own = l[np.arange(len(rows)), rows]
+            return np.column_stack([self._apply(l), own, smoother_variance(l, 1.0)])
+
+        return self._blocks(read, self.sample.X).T
+
     @cached_property
     def in_sample(self) -> tuple[Array, Array]:
         """Fitted value and leverage of each row."""
-
-        def both(rows: Index) -> Array:
-            l = self.weights(self.sample.X[rows], self.sample.w)
-            return np.column_stack([self._apply(l), l[np.arange(len(rows)), rows]])
-
-        fitted, leverage = self._blocks(both, self.sample.X).T
-        return fitted, leverage
+        return self._hat_rows[0], self._hat_rows[1]
 
     @property
     def fitted(self) -> Array:

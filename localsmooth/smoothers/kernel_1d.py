@@ -17,9 +17,10 @@ from ..data.design import Design
 from ..data.sample import Sample
 from ..engine.backend import FEW_ROWS, use_engine
 from .kernel import KernelSmoother
-from ..support.arrays import Array
+from ..support.arrays import Array, Index
 from ..support.ordering import sort_in_place
 from ..support.polynomials import Method
+from ..theory.linear import smoother_variance
 from ..theory.nadaraya_watson import FAINTEST, StandardKernel
 lazy from ..engine.one_d.cell_tree import CellTree
 lazy from ..engine.one_d.sorted_rows import SortedRows, trusted_estimates
@@ -98,6 +99,21 @@ class KernelSmoother1D(KernelSmoother):
         x = self.rows.x if queries is self.sample.X else queries[:, 0]
         variance = self.rows.fit(x, *self._settings(x), noise) * self.factorial**2
         return self.rows.design.spread(variance) if queries is self.sample.X else variance
+
+    def predict_with_variance(self, queries: Array, noise: Array) -> tuple[Array, Array]:
+        if not self.small(len(queries)):
+            return super().predict_with_variance(queries, noise)
+
+        def read(i: Index) -> Array:
+            l = self.weights(queries[i], self.sample.w)
+            return np.column_stack([self._apply(l), smoother_variance(l, noise)])
+
+        estimates, variances = self._blocks(read, queries).T
+        return estimates, variances
+
+    @cached_property
+    def norms(self) -> Array:
+        return self._hat_rows[2] if self.small(self.sample.n) else super().norms
 
     @cached_property
     def _solved(self) -> Array:

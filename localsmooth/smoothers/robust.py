@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,24 +16,13 @@ from .loess import LoessSmoother
 from .tangent import continued
 from ..support.arrays import Array
 from ..support.progress import track
-from ..support.workers import in_parallel, spans
+from ..support.workers import elementwise
 from ..theory.loess import bisquare, neighbour_count, outvoted_weights, residual_scale
 
 # %% auto #0
 __all__ = ['made_robust', 'robust_loo_residuals']
 
 # %% ../../nbs/smoothers/robust.ipynb #f9d1db35
-def _weighed(residuals: Array, scale: float) -> Array:
-    """The bisquare weights, in runs that stay in the cache."""
-    weights = np.empty(len(residuals))
-
-    def weigh(run: slice) -> None:
-        weights[run] = bisquare(residuals[run], scale)
-
-    in_parallel(weigh, spans(len(residuals), 2**15))
-    return weights
-
-
 def _sparing_peaks(model: LoessSmoother, residuals: Array, robustness: Array) -> Array:
     """The weights, with the rows of mostly rejected windows judged on a scale of their own."""
     sample, rejected = model.sample, robustness == 0
@@ -49,7 +39,7 @@ def made_robust(model: LoessSmoother, iterations: int) -> LoessSmoother:
         residuals = y - model.fitted
         if not (scale := residual_scale(residuals, y)):
             break
-        robustness = _weighed(residuals, scale)
+        robustness = elementwise(partial(bisquare, scale=scale), residuals)
         if model.stabilize:
             robustness = _sparing_peaks(model, residuals, robustness)
         model = replace(model, robustness=robustness)

@@ -46,8 +46,20 @@ class Continued(Smoother):
         return l
 
     def predict(self, queries: Array) -> Array:
-        edges, steps, outside = self._split(queries)
-        values = self.inner.predict(edges)
+        split = self._split(queries)
+        return self._values(self.inner.predict(split[0]), *split)
+
+    def variance(self, queries: Array, noise: Array) -> Array:
+        split = self._split(queries)
+        return self._variances(self.inner.variance(split[0], noise), noise, *split)
+
+    def predict_with_variance(self, queries: Array, noise: Array) -> tuple[Array, Array]:
+        split = self._split(queries)
+        values, variances = self.inner.predict_with_variance(split[0], noise)
+        return self._values(values, *split), self._variances(variances, noise, *split)
+
+    def _values(self, values: Array, edges: Array, steps: Array, outside: Index) -> Array:
+        """The values at the edges, carried on to the queries."""
         if len(outside) and not self.inner.term:
             slopes = np.array([slope.predict(edges[outside]) for slope in self._slopes])
             values[outside] = tangent(values[outside], slopes, steps[outside].T)
@@ -55,9 +67,9 @@ class Continued(Smoother):
             values[outside] = 0
         return values
 
-    def variance(self, queries: Array, noise: Array) -> Array:
-        edges, steps, outside = self._split(queries)
-        variances = self.inner.variance(edges, noise)
+    def _variances(
+        self, variances: Array, noise: Array, edges: Array, steps: Array, outside: Index
+    ) -> Array:
         if len(outside) and not self.inner.term:
             # Queries that share an edge share the covariances of its value and slopes.
             points, which = np.unique(edges[outside], axis=0, return_inverse=True)

@@ -5,12 +5,14 @@
 # %% auto #0
 __all__ = ['REACH', 'CELL_BANDWIDTHS', 'WIDEST_CELL', 'MOVES', 'Scales']
 
-# %% ../../nbs/support/all_bandwidths.ipynb #080fbfbd
+# %% ../../nbs/support/all_bandwidths.ipynb #dbe70bee
 import math
+from collections.abc import Callable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from .arrays import Array, Index
+from .arrays import Array
 
 # %% ../../nbs/support/all_bandwidths.ipynb #2bd0087f
 REACH = 11  # Cells on each side of a centre: 3.9 of the wider bandwidth.
@@ -46,24 +48,25 @@ class Scales:
         self._t = t = place - np.round(place)
         steps = np.diff(np.round(place), prepend=-np.inf).clip(max=REACH + 2).astype(np.intp)
         cells, side = steps.cumsum().reshape(t.shape), np.where(t < 0, -1, 1)
-        self._firsts, self._size = np.flatnonzero(steps), cells[-1, -1] + REACH + 2
-        self._occupied, both = cells.ravel()[self._firsts], np.array([cells, cells + side])
+        self._cells, self._size = cells.ravel(), cells[-1, -1] + REACH + 2
+        both = np.array([cells, cells + side])
         is_centre = np.bincount(both.ravel()) > 0
-        self._around = np.flatnonzero(is_centre)[:, None] + np.arange(-REACH, REACH + 1)
+        self._windows = np.flatnonzero(is_centre) - REACH
         # From here on, arrays at the positions are (side, grid, bandwidth, position).
-        centres = (is_centre.cumsum() - 1)[both][:, :, None]
-        self._centres = centres + len(self._around) * np.arange(2)[:, None]
+        centres = (is_centre.cumsum() - 1).take(both)[:, :, None]
+        self._centres = centres + len(self._windows) * np.arange(2)[:, None]
         self._orthogonalise(np.array([t, t - side])[:, :, None])
 
     def _sums(self, values: Array, powers: int) -> Array:
         """Σ values · K tᵏ about every centre, for each k below `powers`."""
-        table, term = np.zeros((self._size, powers)), np.broadcast_to(values, self._t.shape)
+        table, term = np.empty((self._size, powers)), values
         for k in range(powers):
-            table[self._occupied, k] = np.add.reduceat(term.ravel(), self._firsts)
-            term = term * self._t
+            term = term * self._t if k else np.tile(term, (len(self._t), 1))
+            table[:, k] = np.bincount(self._cells, term.ravel(), self._size)
+        around = sliding_window_view(table.ravel(), (2 * REACH + 1) * powers)[::powers]
         # Short products stay in the cache, and on one thread: more would change the last digits.
-        runs = (self._around[i : i + 192] for i in range(0, len(self._around), 192))
-        parts = [MOVES[powers] @ table.take(run, axis=0).reshape(len(run), -1).T for run in runs]
+        runs = range(0, len(self._windows), 192)
+        parts = [MOVES[powers] @ around[self._windows[i : i + 192]].T for i in runs]
         return np.concatenate(parts, axis=1).reshape(powers, -1)
 
     def _orthogonalise(self, t: Array) -> None:
@@ -76,32 +79,41 @@ class Scales:
         second_norm = np.maximum(fourth - b * b - c * c * first_norm, 0) + 1e-7
         self._shifts = a, b, c
         self._inverse_norms = 1 / np.array([sums[0], sums[0] * first_norm, sums[0] * second_norm])
-        a, b, c = (values[self._centres] for values in self._shifts)
-        basis, share = [1.0, t - a, t * t - b - c * (t - a)], 1 - np.abs(t)
-        self._basis = [share * polynomial for polynomial in basis]
+        a, b, c = (values.take(self._centres) for values in self._shifts)
+        line = t - a
+        parabola, share = t * t - b - c * line, 1 - np.abs(t)
+        self._basis = [share, share * line, share * parabola]
         kernel = np.exp(-0.5 * (np.arange(2)[:, None] / CELL_BANDWIDTHS) ** 2)[:, None, :, None]
-        own = [kernel * polynomial for polynomial in basis]
-        self.leverage = self._w * self._blend(self._inverse_norms, own)
+        own = share * self._w * kernel
+        self.leverage = self._blend(self._inverse_norms, [own, own * line**2, own * parabola**2])
 
-    def _blend(self, coefficients: Array, factors: list[Array] | None = None) -> Array:
-        total = np.empty((3, len(self.bandwidths), len(self._w)))
-        for k, polynomial in enumerate(self._basis):
-            term = coefficients[k][self._centres]
-            term *= polynomial * factors[k] if factors else polynomial
-            total[k] = (term[0] + term[1]).reshape(total[k].shape) + (total[k - 1] if k else 0)
-        return total
+    def _blend(self, coefficients: Array, basis: list[Array]) -> Array:
+        total = np.empty((3, *self._centres.shape[1:]))
+        for k, polynomial in enumerate(basis):
+            term = coefficients[k].take(self._centres)
+            term *= polynomial
+            np.add(term[0], term[1], out=total[k])
+            if k:
+                total[k] += total[k - 1]
+        return total.reshape(3, len(self.bandwidths), -1)
 
     def fit(self, y: Array) -> Array:
         """The fitted values."""
         (s0, s1, s2), (a, b, c) = self._sums(self._w * y, 3), self._shifts
-        products = np.array([s0, s1 - a * s0, s2 - b * s0 - c * (s1 - a * s0)])
-        return self._blend(products * self._inverse_norms)
+        products = np.array([s0, line := s1 - a * s0, s2 - b * s0 - c * line])
+        return self._blend(products * self._inverse_norms, self._basis)
 
-    def at(self, h: Array, *tables: Array) -> list[Array]:
-        """Each (bandwidth, position) table, interpolated at bandwidths h of shape (…, position)."""
-        count, size = tables[0].shape
-        place = np.clip(2 * np.log2(self.bandwidths[0] / h), 0, count - 1 - 1e-9)
-        wider: Index = place.astype(np.intp)
-        share, entries = place - wider, wider * size + np.arange(size)
-        pairs = ((table.take(entries), table.take(entries + size)) for table in tables)
-        return [first + share * (second - first) for first, second in pairs]
+    def at(self, log_h: Array) -> Callable[[Array], Array]:
+        """What interpolates a (bandwidth, position) table at log bandwidths of shape (…, position)."""
+        count, size = len(self.bandwidths), len(self._w)
+        place = (math.log(self.bandwidths[0]) - log_h) * (2 / math.log(2))
+        wider = np.floor(place.clip(0, count - 1 - 1e-9, out=place))
+        share, entries = place - wider, (wider * size + np.arange(size)).astype(np.intp)
+
+        def read(table: Array) -> Array:
+            first, step = table.take(entries), table[1:].take(entries)
+            step -= first
+            step *= share
+            return np.add(first, step, out=first)
+
+        return read

@@ -13,3 +13,6 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+# %% ../../nbs/support/arrays.ipynb #4a5815bb
+_ = np.empty(2**21).size

@@ -5,7 +5,7 @@
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #3c1c7b8c
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,9 +20,9 @@ from .errors import Errors, pseudo_squares
 from .nadaraya_watson import KERNELS, Kernel
 
 # %% auto #0
-__all__ = ['FLOORS', 'MULTIPLES', 'FEWEST_BLOCKS', 'MOST_BLOCKS', 'radius', 'starting_shape', 'local_totals', 'degree_price',
-           'pilot_fit', 'winsorised', 'evened', 'Choice', 'choose_bandwidths', 'coarsest', 'equivalent_width',
-           'tangent']
+__all__ = ['FLOORS', 'MULTIPLES', 'FEWEST_BLOCKS', 'MOST_BLOCKS', 'radius', 'starting_shape', 'Candidates', 'CandidateFamily',
+           'local_totals', 'degree_price', 'pilot_fit', 'winsorised', 'evened', 'Choice', 'choose_bandwidths',
+           'coarsest', 'equivalent_width', 'tangent']
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #cd5cee3f
 def radius(x: Array, at: Array, k: int) -> Array:
@@ -30,7 +30,7 @@ def radius(x: Array, at: Array, k: int) -> Array:
     k = min(k, len(x))
     lows, highs = x[: len(x) - k + 1], x[k - 1 :]
     after = np.searchsorted((lows + highs) / 2, at)
-    runs = np.clip([after - 1, after], 0, len(lows) - 1)
+    runs = np.array([np.maximum(after - 1, 0), np.minimum(after, len(lows) - 1)])
     return np.maximum(at - lows[runs], highs[runs] - at).min(axis=0)
 
 
@@ -41,6 +41,33 @@ def starting_shape(x: Array) -> Array:
     """The square root of the distance that holds 30% of the positions, with median one."""
     shape = np.sqrt(radius(x, x, max(int(0.3 * len(x)), 4)))
     return shape / np.median(shape)
+
+# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #5acb9026
+class Candidates(NamedTuple):
+    """One degree's floor at the knots; and, as (candidate, position), its log h and leverage."""
+
+    floor: Array
+    log_h: Array
+    leverage: Array
+    read: Callable[[Array], Array]  # Turns a table of `Scales` into the candidates' values.
+
+
+class CandidateFamily:
+    """The `Candidates` of each degree. Every fourth of the `knots` is a position."""
+
+    def __init__(self, errors: Errors, degrees: Sequence[int] = (1, 2)) -> None:
+        x, self.of_degree = errors.positions.x, {}
+        self.knots = np.interp(np.arange(4 * len(x) - 3) / 4, np.arange(len(x)), x)
+        floor = radius(x, self.knots, 4) / (3 - 2 * errors.left_out)
+        self.scales = Scales(x, errors.positions.w, 0.7 * np.quantile(floor[::4], 0.05))
+        c, shape = self.scales.bandwidths[:, None], starting_shape(x)
+        self.log_c, self.log_shape = np.log(c), np.log(shape)
+        for degree in degrees:
+            least = FLOORS[degree] * floor
+            log_h = np.log(least[::4]) + np.log(1 + (c * (shape / least[::4])) ** 2) / 2
+            read = self.scales.at(log_h)
+            leverage = read(self.scales.leverage[min(degree, 2)])
+            self.of_degree[degree] = Candidates(least, log_h, leverage, read)
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #909d5256
 def local_totals(losses: Array, errors: Errors, reach: Array) -> Array:
@@ -54,36 +81,29 @@ def local_totals(losses: Array, errors: Errors, reach: Array) -> Array:
         means = (running.take(high, axis=1) - running.take(low, axis=1)) / (high - low)
     return means[:-1] * ((high - low) / np.maximum(means[-1], 1e-12))
 
-# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #890e6724
+# %% ../../nbs/lessons/14_varying_bandwidths.ipynb #1d2461e1
 def degree_price(x: Array) -> float:
     """What a higher degree must gain, in noise variances. It is dear across a wide gap."""
     return 1 + 200 * float(np.sum((np.diff(x) / (x[-1] - x[0])) ** 3))
 
 
-def pilot_fit(
-    scales: Scales, errors: Errors, shapes: Array, floor: Array, degrees: Sequence[int]
-) -> tuple[Array, Array, float]:
+def pilot_fit(family: CandidateFamily, errors: Errors) -> tuple[Array, Array, float]:
     """A first curve at the positions, its bandwidths, and how much correlation dilutes evidence."""
-    y, fitted, tried = errors.positions.y, scales.fit(errors.positions.y), []
-    for price, degree in enumerate(degrees):
-        h = np.hypot(shapes, FLOORS[degree] * floor)
-        fit, leverage = scales.at(h, fitted[min(degree, 2)], scales.leverage[min(degree, 2)])
-        tried.append(
-            (
-                len(y) * errors.score(y - fit, leverage) + degree_price(errors.positions.x) * price,
-                h,
-                fit,
-                leverage,
-            )
-        )
-    scores, h, fit, leverage = min(tried, key=lambda each: each[0].min())
-    losses = errors.squares(y - fit, leverage) + leverage * errors.variance
-    best = scores.argmin()
+    y, price, tried = errors.positions.y, degree_price(errors.positions.x), []
+    fitted = family.scales.fit(y)
+    for rank, (degree, candidates) in enumerate(family.of_degree.items()):
+        fit = candidates.read(fitted[min(degree, 2)])
+        squares = errors.squares(y - fit, candidates.leverage)
+        scores = len(y) * errors.score_of(squares, candidates.leverage) + rank * price
+        tried.append((scores, fit, squares, candidates))
+    scores, fit, squares, (_, log_h, leverage, _) = min(tried, key=lambda each: each[0].min())
+    best, losses = scores.argmin(), squares + leverage * errors.variance
     L, covariance = leverage[best], errors.correlation.covariance
     dilution = np.sum(covariance(L) - covariance(L / 2)) / np.sum(L / 2)
-    prior = 0.5 * (np.log(shapes[:, :1] / shapes[best, 0]) / 0.8) ** 2
-    weights = softmax(-local_totals(losses, errors, 4 * h[best]) / dilution - prior, axis=0)
-    return (weights * fit).sum(axis=0), np.exp((weights * np.log(h)).sum(axis=0)), dilution
+    prior = 0.5 * ((family.log_c - family.log_c[best]) / 0.8) ** 2
+    totals = local_totals(losses, errors, 4 * np.exp(log_h[best]))
+    weights = softmax(totals / -dilution - prior, axis=0)
+    return (weights * fit).sum(axis=0), np.exp((weights * log_h).sum(axis=0)), dilution
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #114acd5b
 def winsorised(errors: Errors) -> Errors:
@@ -102,14 +122,14 @@ def evened(knots: Array, h: Array) -> Array:
     steep = np.abs(rise) > 1e-6 * h[1:]
     steps = np.diff(knots) * np.divide(np.diff(logs), rise, out=2 / (h[1:] + h[:-1]), where=steep)
     s = np.append(0, steps.cumsum())  # The distance in bandwidths: ∫ dx / h.
-    low, high = np.maximum(s - 1.2, 0), np.minimum(s + 1.2, s[-1])
-    ends = np.array([low, high])
-    piece = np.searchsorted(s, ends).clip(1, len(steps)) - 1
-    into = ends - s[piece]
+    ends = np.array([np.maximum(s - 1.2, 0), np.minimum(s + 1.2, s[-1])])
+    piece = np.minimum(np.interp(ends, s, np.arange(len(s))).astype(np.intp), len(steps) - 1)
+    into, area = ends - s[piece], np.zeros(len(s))
+    half = into / np.maximum(2 * steps[piece], 1e-300)
     for _ in range(2):
-        area = np.append(0, np.cumsum(steps * (logs[1:] + logs[:-1]) / 2))
-        before, after = area[piece] + into * (logs[piece] + np.interp(ends, s, logs)) / 2
-        logs = (after - before) / (high - low)
+        np.cumsum(steps * (logs[1:] + logs[:-1]) / 2, out=area[1:])
+        before, after = area[piece] + into * (logs[piece] + half * np.diff(logs)[piece])
+        logs = (after - before) / (ends[1] - ends[0])
     return np.exp(logs)
 
 # %% ../../nbs/lessons/14_varying_bandwidths.ipynb #8e06e044
@@ -126,26 +146,22 @@ class Choice(NamedTuple):
 MULTIPLES = 2 ** (np.arange(12, -13, -1) / 4)
 
 
-def choose_bandwidths(errors: Errors, degrees: Sequence[int] = (1, 2)) -> Choice:
+def choose_bandwidths(errors: Errors, family: CandidateFamily) -> Choice:
     """The default's degree and bandwidths, for two or more positions."""
-    x, choices = errors.positions.x, []
-    knots = np.interp(np.arange(4 * len(x) - 3) / 4, np.arange(len(x)), x)
-    floor = radius(x, knots, 4) / (3 - 2 * errors.left_out)
-    scales = Scales(x, errors.positions.w, 0.7 * np.quantile(floor[::4], 0.05))
-    shapes = scales.bandwidths[:, None] * starting_shape(x)
-    pilot, reach, dilution = pilot_fit(scales, winsorised(errors), shapes, floor[::4], degrees)
-    smoothed = scales.fit(pilot)
+    x, knots, scales, choices = errors.positions.x, family.knots, family.scales, []
+    pilot, reach, dilution = pilot_fit(family, winsorised(errors))
+    smoothed, price = scales.fit(pilot), degree_price(x)
     # Halfway to the local variance, so that no burst of noise sets the whole scale.
     precision = np.sqrt(errors.precision / errors.variance)
-    for price, degree in enumerate(degrees):
-        least, L = FLOORS[degree] * floor, scales.leverage[min(degree, 2)]
+    for rank, (degree, (least, _, _, read)) in enumerate(family.of_degree.items()):
+        L = scales.leverage[min(degree, 2)]
         variance = errors.correlation.covariance(L) / (1 - 0.8 * L) * errors.variance
         risk = (smoothed[min(degree, 2)] - pilot) ** 2 + variance
-        local = local_totals(scales.at(np.hypot(shapes, least[::4]), risk)[0], errors, reach)
-        logs = (softmax(-15 * local / dilution, axis=0) * np.log(shapes)).sum(axis=0)
+        weights = softmax(local_totals(read(risk), errors, reach) * (-15 / dilution), axis=0)
+        logs = (weights * family.log_c).sum(axis=0) + family.log_shape
         h = evened(knots, np.hypot(np.exp(np.interp(knots, x, logs)), least))
-        (risks,) = scales.at(np.maximum(MULTIPLES[:, None] * h[::4], least[::4]), risk)
-        risks = (risks @ precision / dilution + degree_price(x) * price) / len(x)
+        log_h = np.maximum(np.log(MULTIPLES)[:, None] + np.log(h[::4]), np.log(least[::4]))
+        risks = (scales.at(log_h)(risk) @ precision / dilution + rank * price) / len(x)
         choices.append((risks, degree, h, least))
     risks, degree, h, least = min(choices, key=lambda choice: choice[0].min())
     best = MULTIPLES[risks.argmin()]

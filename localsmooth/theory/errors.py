@@ -35,8 +35,10 @@ def pseudo_squares(x: Array, y: Array, variance: Array, lag: int = 1) -> Array:
 # %% ../../nbs/lessons/13_errors.ipynb #a2d70283
 def running_mean(values: Array, reach: float) -> Array:
     """The mean under a triangular window whose standard deviation is about `reach` places."""
-    size = 2 * int(1.22 * reach) + 1
-    return uniform_filter1d(uniform_filter1d(values, size), size)
+    size, means = 2 * int(1.22 * reach) + 1, np.array(values, float)
+    for _ in range(2):
+        uniform_filter1d(means, size, output=means)
+    return means
 
 
 def local_variance(squares: Array) -> Array:
@@ -296,8 +298,10 @@ class Errors:
 
     def score(self, residuals: Array, leverage: Array) -> Array:
         """The criterion of "auto"."""
-        squares = self.squares(residuals, leverage) @ self.precision / len(self.level)
-        return penalised(squares, leverage.mean(axis=-1))
+        return self.score_of(self.squares(residuals, leverage), leverage)
+
+    def score_of(self, squares: Array, leverage: Array) -> Array:
+        return penalised(squares @ self.precision / len(self.level), leverage.mean(axis=-1))
 
 
 def penalised(squares: Array, leverage: Array) -> Array:

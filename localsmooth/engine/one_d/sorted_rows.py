@@ -115,6 +115,7 @@ class SortedRows:
             if design.tied:
                 weighted = self.y if self._sorted_w is None else self.y * self._sorted_w
                 self.y = design.run_sums(weighted) / np.where(self.w > 0, self.w, 1)
+        self._noise_tree: tuple[Array, CellTree] | None = None
         for stale in ("points", "squares", "within", "_sorted_y"):
             vars(self).pop(stale, None)
 
@@ -141,6 +142,15 @@ class SortedRows:
     @cached_property
     def points(self) -> CellTree:
         return self._tree()
+
+    def _with_noise(self, noise: Array) -> CellTree:
+        """`points` with a last channel of w²σ². A band asks more than once, so it is kept."""
+        held = self._noise_tree
+        if not held or held[0] is not noise:
+            totals = self.design.sums(noise if self.row_w is None else noise * self.row_w**2)
+            held = self._noise_tree = noise, self._tree(totals)
+            self.points = held[1]  # It serves plain fits as well.
+        return held[1]
 
     @property
     def channels(self) -> tuple[int, int, int, int]:
@@ -184,11 +194,11 @@ class SortedRows:
         noise: Array | None = None, column: Channels | None = None,
     ) -> Array:  # fmt: skip
         """Rows ESTIMATE (less `centre`), INFLUENCE, NORM (a bound) and, with `noise`, VARIANCE."""
-        (points, channels), m = column or (self.points, self.channels), len(queries.x)
-        if noise is not None:
-            points = self._tree(
-                self.design.sums(noise if self.row_w is None else noise * self.row_w**2)
-            )
+        points, channels = column or (
+            self.points if noise is None else self._with_noise(noise),
+            self.channels,
+        )
+        m = len(queries.x)
         results, trusted = np.empty((3 if noise is None else 4, m)), np.empty(m, bool)
         shared = (points, channels, self.heaviest)
 
