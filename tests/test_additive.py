@@ -134,10 +134,32 @@ def test_bad_input():
     assert "additive()" in ls.smooth(np.eye(4), range(4), bandwidth=1).summary()
 
 
-@pytest.mark.filterwarnings("ignore:Backfitting did not settle")
-@pytest.mark.parametrize("far", [1e4, 1e5])
+@pytest.mark.parametrize("far", [10, 1e3, 1e5, 1e9])
 def test_a_row_far_out_in_two_columns_leaves_the_others_their_curves(far):
     rows = table(1000)
     rows.loc[0, ["a", "b"]] = 6 * far
     fit = ls.additive(NAMES, "y", rows)
     assert np.mean((fit.fitted_ - rows["mean"])[1:] ** 2) < 0.03
+    assert abs(fit.residuals_[0]) < 1.5
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+@pytest.mark.parametrize("far", [4, 10, 100, 1e3, 1e9])
+def test_a_far_row_does_little_harm_to_a_family(family, far):
+    rng = np.random.default_rng(0)
+    X = rng.random((600, 3))
+    eta = (np.sin(6 * X) + X).sum(axis=1) - 1.5
+    mean = expit(eta) if family == "binomial" else np.exp(eta / 2)
+    y = rng.random(600) < mean if family == "binomial" else rng.poisson(mean)
+    clean = ls.additive(X, y, family=family)
+    X[0] = far
+    fit = ls.additive(X, y, family=family)
+    before, after = (np.mean((each.fitted_ - mean)[1:] ** 2) for each in (clean, fit))
+    assert after < 2 * before
+    assert np.isfinite(fit.fitted_[0])
+
+
+def test_lines_stay_exact_in_heavy_tails():
+    X = np.random.default_rng(0).lognormal(0, 2, (300, 2))
+    fit = ls.additive(X, y := X @ [2, -3])
+    assert_allclose(fit.fitted_, y, rtol=0, atol=1e-7 * np.ptp(y))

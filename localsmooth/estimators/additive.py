@@ -40,7 +40,13 @@ from ..selection.additive import backfit
 from ..smoothers.additive import AdditiveSmoother, Backfitting
 from ..smoothers.dispatch import kernel_smoother, with_varying
 from ..smoothers.kernel import KernelSmoother, Knots
-from ..smoothers.linear_terms import Feature, independent_features, twins
+from localsmooth.smoothers.linear_terms import (
+    Feature,
+    fenced,
+    independent_features,
+    twins,
+    with_far_rows_lightened,
+)
 from ..support.arrays import Array
 from ..theory.likelihood import FAMILIES, Family
 from ..theory.nadaraya_watson import KERNELS
@@ -228,12 +234,18 @@ class Additive(EventCurve):
         linear, given = {_place(table, name, "linear") for name in names}, self._given(table)
         adjust = read_positive(self.adjust, "adjust", "2 for twice the bandwidths")
         sample = with_sharp_ties(table.sample)
-        features, aliases = independent_features(sample, [bool(c.levels) for c in table.columns])
-        numeric = [f.column for f in features if f.level is None and f.column not in linear]
+        categorical = [bool(column.levels) for column in table.columns]
+        numeric = [j for j in range(sample.d) if not categorical[j] and j not in linear]
         lines = {j: _local_line(sample, j, adjust * given.get(j, 1)) for j in numeric}
         curved = [j for j in numeric if len(lines[j].sample.design) > 2]
-        aliases |= twins({j: lines[j].sample.design for j in curved})
+        lightened = with_far_rows_lightened(sample, (lines[j].sample.design for j in curved))
+        features, aliases = independent_features(lightened, categorical)
+        aliases |= twins({j: lines[j].sample.design for j in curved if j not in aliases})
         smoothers = {j: lines[j] for j in curved if j not in aliases}
+        features = [
+            fenced(f, lines[f.column].sample.design) if f.column in smoothers else f
+            for f in features
+        ]
         equations, origin = _equations(table, features, smoothers, family)
         state, converged = backfit(equations, smoothers.keys() - given, adjust)
         self._keep(table)
@@ -296,7 +308,7 @@ class Additive(EventCurve):
         """The name, the place in θ and the unit of each coefficient that is no part of a curve."""
         check_is_fitted(self)
         equations, table = self._model.equations, self._table
-        for k, (j, level, _, unit) in enumerate(equations.features, 1):
+        for k, (j, level, _, unit, *_) in enumerate(equations.features, 1):
             name, levels = (table.names or table.labels)[j], table.columns[j].levels
             if level is not None and levels != (False, True):
                 name += f"[{levels[int(level)]}]"

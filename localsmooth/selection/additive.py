@@ -28,27 +28,12 @@ NARROWER = 0.8  # A term's bias spills into the others. Set on the tables of ben
 ROUGH, EXACT = 1e-3, 1e-10  # The last change in a sweep, as a share of the range of the responses.
 
 
-def _range(equations: Backfitting) -> float:
-    return 10 if equations.family else float(np.ptp(equations.sample.y))
-
-
 def _settled(equations: Backfitting, state: Array, share: float) -> tuple[Array, bool]:
-    return fixed_point(lambda state: equations.sweep(state)[0], state, share * _range(equations))
+    def sweep(state: Array) -> Array:
+        return equations.sweep(state, rough=share == ROUGH)[0]
 
-
-def _swept(equations: Backfitting, state: Array) -> Array:
-    """A few plain sweeps, until the fit is roughly still.
-
-    Where two terms can both fit one far row, extrapolation finds huge slopes that cancel. They
-    leave the fit as it is, but would hide each term's bend from the choice of its bandwidth.
-    """
-    eta = equations.eta(state)
-    for _ in range(12):
-        state, last = equations.sweep(state)[0], eta
-        eta = equations.eta(state)
-        if np.abs(eta - last).max() <= ROUGH * _range(equations):
-            break
-    return state
+    span, longest = (10, 2) if equations.family else (float(np.ptp(equations.sample.y)), np.inf)
+    return fixed_point(sweep, state, share * span, longest, equations.judged)
 
 
 def _flexible(smoother: KernelSmoother, rows: float) -> KernelSmoother:
@@ -90,7 +75,7 @@ def backfit(equations: Backfitting, free: Collection[int], adjust: float) -> tup
     for j in free:
         equations.smoothers[j] = _flexible(equations.smoothers[j], rows / len(free))
     for _ in range(CHOOSING_SWEEPS if free else 0):
-        state = _swept(equations, state)
+        state = _settled(equations, state, ROUGH)[0]
         weights = equations.working(equations.eta(state))[1]
         scale = float(weights.mean()) if equations.family else None
 
@@ -99,7 +84,5 @@ def backfit(equations: Backfitting, free: Collection[int], adjust: float) -> tup
                 _retuned(smoother, scale, adjust) if smoother.sample.design in chosen else smoother
             )
 
-        state = equations.sweep(state, retune)[0]
-    exact, converged = _settled(equations, state, EXACT)
-    # With no fixed point in reach, the extrapolation's last try is no better than any other.
-    return exact if converged else _swept(equations, state), converged
+        state = equations.sweep(state, retune, rough=True)[0]
+    return _settled(equations, state, EXACT)

@@ -25,8 +25,10 @@ from .search import Score, Selection, minimise
 from ..smoothers.categorical import CategoricalSmoother
 from ..smoothers.kernel import KernelSmoother
 from ..smoothers.kernel_1d import KernelSmoother1D
+from ..smoothers.kernel_nd import KernelSmootherND
 from ..support.arrays import Array
 from ..support.cycles import distinct
+from ..theory.kde import is_gaussian
 
 # %% ../../nbs/selection/bandwidth.ipynb #fab9922d
 def _distinct(model: KernelSmoother) -> list[Array]:
@@ -90,6 +92,9 @@ def choose_bandwidth(
         alone = criterion.error_model and not model.numeric
         return _search_categories(model, Criterion("LOOCV") if alone else criterion, given)
     sample, criterion = criterion.for_search(model.sample)
+    if criterion.error_model and isinstance(model, KernelSmootherND):
+        # Nobody sees these fits, and their scores need far fewer digits.
+        model = replace(model, rough=is_gaussian(model.kernel))
     return _search(replace(model, sample=sample), _distinct(model), criterion)
 
 

@@ -91,7 +91,7 @@ class Criterion:
         value = float(errors.score(residuals, leverage))
         floor = self._noise_floor if model.sample.d == 1 else 0.0
         if model.sample.d > 1 and errors.correlation.covariances is None:
-            floor = model.noise_floor() / unit**2 * errors.precision[0]
+            floor = model.noise_floor() / (unit**2 * errors.level[0])
         # Even with no bias left, a rougher fit pays for its variance and for its leverage.
         share = np.asarray(leverage.mean())
         bound = penalised(floor * (1 + share / 2), share) if floor else -np.inf

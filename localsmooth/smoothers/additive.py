@@ -12,27 +12,47 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.design import Design
+from ..data.positions import Positions
 from ..data.sample import Sample
 from .kernel import KernelSmoother
 from .linear_terms import Feature, feature_matrix
 from .tangent import continued
-from ..support.arrays import Array
+from ..support.arrays import Array, Mask
 from ..theory.additive import line_through
 from ..theory.likelihood import Family, working
 
 # %% auto #0
-__all__ = ['Retune', 'Bend', 'Backfitting', 'AdditiveSmoother']
+__all__ = ['ROUGH_POINTS', 'Retune', 'Bend', 'Backfitting', 'AdditiveSmoother']
 
 # %% ../../nbs/smoothers/additive.ipynb #18fc317e
 class Bend(NamedTuple):
     """A smoother of partial residuals, and the line that is taken off its curve."""
 
     smoother: KernelSmoother
+    feature: Feature
     line: Array
 
     def __call__(self, x: Array) -> Array:
-        step = x - self.smoother.sample.X[0, 0]
-        return continued(self.smoother).predict(x[:, None]) - self.line[0] - self.line[1] * step
+        curve = continued(self.smoother).predict(x[:, None])
+        return curve - self.line[0] - self.line[1] * self.feature(x)
+
+
+ROUGH_POINTS = 2000
+
+
+def _rough_points(design: Design) -> Array:
+    """Design points that are nowhere far apart, in rank or in distance."""
+    starts = Positions.of(design, design.X[:, 0]).blocks(ROUGH_POINTS).design.starts
+    return design.ordered[np.union1d(starts[:-1], starts[1:] - 1)]
+
+
+def _interpolated(smoother: KernelSmoother) -> Array:
+    design = smoother.sample.design
+    if len(design) <= 2 * ROUGH_POINTS:
+        return smoother.at_points()
+    some = design.cached(_rough_points)
+    return np.interp(design.points[:, 0], some[:, 0], smoother.predict(some))
 
 
 Retune = Callable[[KernelSmoother], KernelSmoother]
@@ -55,6 +75,23 @@ class Backfitting:
     @cached_property
     def _gram(self) -> Array:
         return self.Z * self.sample.w @ self.Z.T
+
+    @cached_property
+    def lines(self) -> dict[int, tuple[int, Feature, Array, Mask]]:
+        """Each curve's place in Z and its feature; and at its design points its values, and which lie within the fences."""
+        found = {}
+        for k, f in enumerate(self.features, 1):
+            if f.column in self.smoothers:
+                x = self.smoothers[f.column].sample.design.points[:, 0]
+                found[f.column] = k, f, f(x), (f.low <= x) & (x <= f.high)
+        return found
+
+    @property
+    def judged(self) -> Mask:
+        """The state less its far points. Two terms may pass a far row's value to and fro for ever."""
+        return np.concatenate(
+            [np.ones(len(self.Z), bool), *(self.lines[j][3] for j in self.smoothers)]
+        )
 
     def split(self, state: Array) -> tuple[Array, dict[int, Array]]:
         """The coefficients, and each bend at the rows."""
@@ -80,8 +117,13 @@ class Backfitting:
             return self.sample.y, self.sample.w
         return working(self.family, eta, self.sample.y, self.unit * self.sample.w)
 
-    def sweep(self, state: Array, retune: Retune | None = None) -> tuple[Array, dict[int, Bend]]:
-        """Update each part in turn, perhaps with new bandwidths; return the state and its bends."""
+    def sweep(
+        self, state: Array, retune: Retune | None = None, rough: bool = False
+    ) -> tuple[Array, dict[int, Bend]]:
+        """Update each part in turn, perhaps with new bandwidths; return the state and its bends.
+
+        A `rough` sweep, which serves the choice of bandwidths, interpolates each curve.
+        """
         (beta, rows), Z, bends, values = self.split(state), self.Z, {}, []
         eta = beta @ Z + sum(rows.values())
         z, weights = self.working(eta)
@@ -89,12 +131,17 @@ class Backfitting:
         step = np.linalg.lstsq(gram, Z @ (weights * (z - eta)), rcond=1e-14)[0]
         residuals = z - eta - step @ Z
         for j, smoother in self.smoothers.items():
-            smoother = smoother.with_y(partial := residuals + rows[j], w)
+            k, feature, x, within = self.lines[j]
+            smoothed = partial = residuals + rows[j]
+            if feature.is_fenced:  # The line has a corner there, which only its bend can make good.
+                smoothed = partial + (beta[k] + step[k]) * Z[k]
+            smoother = smoother.with_y(smoothed, w)
             if retune:
                 smoother = self.smoothers[j] = retune(smoother)
             design = smoother.sample.design
-            curve, x = smoother.at_points(), design.points[:, 0] - design.X[0, 0]
-            bends[j] = Bend(smoother, line := line_through(x, curve, design.sums(weights)))
+            curve = _interpolated(smoother) if rough else smoother.at_points()
+            line = line_through(x, curve, design.sums(weights) * within)
+            bends[j] = Bend(smoother, feature, line)
             values.append(curve - line[0] - line[1] * x)
             residuals = partial - values[-1][design.of_rows]
         result = np.concatenate([beta + step, *values])

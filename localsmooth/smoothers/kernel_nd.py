@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import cast
 
@@ -55,30 +55,36 @@ def local_fits(sample: Sample, period: tuple[float, ...]) -> LocalFits:
 
 
 def _noise_floor(sample: Sample, period: tuple[float, ...]) -> float:
-    """A lower confidence bound on the noise, from a plane through each row's eight neighbours."""
+    """A lower confidence bound on the weighted noise, from two planes through each row's neighbours.
+
+    The planes share no row, so the product of their misses holds only the row's own noise.
+    """
     X = folded(sample.X, np.array(period))
     low, high = np.quantile(X, [0.1, 0.9], axis=0)
     X = (X - low) / np.where(high > low, high - low, 1)
     tree = KDTree(X, balanced_tree=False)
 
-    def squares(run: slice) -> Array:
+    def products(run: slice) -> Array:
         rows = tree.indices[run]
-        near = np.asarray(tree.query(X[rows], 9)[1])
+        near = np.asarray(tree.query(X[rows], 13)[1])
         # A tied row need not come first among its own neighbours.
-        own = near == rows[:, None]
-        near = np.where(own, near[:, :1], near)[:, 1:]
-        gaps = X[near] - X[rows, None]
-        centre = gaps.mean(axis=1, keepdims=True)
-        gaps -= centre
-        spread = gaps.mT @ gaps
-        ridge = 1e-6 * np.trace(spread, axis1=1, axis2=2)[:, None, None] + 1e-30
-        l = 1 / 8 - (gaps @ np.linalg.solve(spread + ridge * np.eye(2), centre.mT))[..., 0]
-        misses = (l * (sample.y[near] - sample.y[rows, None])).sum(axis=1)
-        return misses**2 / (1 + (l**2).sum(axis=1))
+        near = np.where(near == rows[:, None], near[:, :1], near)
+        near = near[:, [[1, 4, 5, 8, 9, 12], [2, 3, 6, 7, 10, 11]]].transpose(2, 1, 0)
+        u, v = (x[near] - x[rows] for x in X.T)
+        a, b = u.mean(axis=0), v.mean(axis=0)
+        u, v = u - a, v - b
+        uu, uv, vv = (u * u).sum(axis=0), (u * v).sum(axis=0), (v * v).sum(axis=0)
+        uu, vv = np.array([uu, vv]) + 1e-6 * (uu + vv) + 1e-30
+        l = 1 / 6 - (u * (a * vv - b * uv) + v * (b * uu - a * uv)) / (uu * vv - uv**2)
+        misses = (l * (sample.y[near] - sample.y[rows])).sum(axis=0)
+        # A plane that reaches far beyond its rows would add only doubt.
+        return np.where(
+            (l**2).sum(axis=0).max(axis=0) < 30, sample.w[rows] * misses.prod(axis=0), 0
+        )
 
     # SciPy's own threads would outlive Ctrl-C, and write to memory that has been freed.
-    shares = np.concatenate(in_parallel(squares, spans(sample.n, 2**12)))
-    return max(float(shares.mean() - 2.5 * np.sqrt(2 / 3) * np.linalg.norm(shares) / sample.n), 0)
+    shares = np.concatenate(in_parallel(products, spans(sample.n, 2**12)))
+    return max(float(shares.mean() - 2.5 * shares.std() / np.sqrt(sample.n)), 0)
 
 
 def _padded(lists: list[Index], width: int) -> Iterator[tuple[Index, Index]]:
@@ -96,7 +102,9 @@ def _padded(lists: list[Index], width: int) -> Iterator[tuple[Index, Index]]:
 # %% ../../nbs/smoothers/kernel_nd.ipynb #a961fd6c
 @dataclass(frozen=True, eq=False)
 class KernelSmootherND(KernelSmoother):
-    """A `KernelSmoother` for two or more columns and a built-in kernel."""
+    """A `KernelSmoother` for two or more columns and a built-in kernel; `rough` is its `Window`'s."""
+
+    rough: bool = field(default=False, kw_only=True)
 
     @property
     def _fits(self) -> LocalFits:
@@ -155,7 +163,7 @@ class KernelSmootherND(KernelSmoother):
     def noise_floor(self) -> float:
         # With more columns the neighbours are too far away to leave only noise.
         sample = self.sample
-        usable = sample.d == 2 and sample.n > FEW_ROWS and sample.weights is None
+        usable = sample.d == 2 and sample.n > FEW_ROWS
         # Many ties would choke the tree, and make every fit cheap anyway.
         untied = usable and self._fits.sums.n > 0.99 * sample.n
         return sample.cached(_noise_floor, tuple(self.period)) if untied else 0.0
@@ -163,7 +171,9 @@ class KernelSmootherND(KernelSmoother):
     def _fit(
         self, local: LocalFits, at: Queries, noise: Array | None = None, hole: Array | None = None
     ) -> Fits:
-        window = Window(self.h, cast(StandardKernel, self.kernel), self.period, hole=hole)
+        window = Window(
+            self.h, cast(StandardKernel, self.kernel), self.period, hole=hole, rough=self.rough
+        )
         term = monomials(self.sample.d, self.degree)[self.term]
         fits = local.fit(at, window, Request(self.degree, self.stabilize, term), noise)
         step = max(1, 2**22 // self.sample.n)

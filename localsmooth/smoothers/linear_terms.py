@@ -5,7 +5,7 @@
 # %% ../../nbs/smoothers/linear_terms.ipynb #49a81b6c
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,22 +15,30 @@ from ..data.design import Design
 from ..data.sample import Sample
 from ..support.arrays import Array
 from ..support.polynomials import TIE
-from ..theory.additive import explained_rank
+from ..theory.additive import explained_rank, fences
 
 # %% auto #0
-__all__ = ['Feature', 'feature_matrix', 'independent_features', 'twins']
+__all__ = ['Feature', 'feature_matrix', 'fenced', 'with_far_rows_lightened', 'independent_features', 'twins']
 
 # %% ../../nbs/smoothers/linear_terms.ipynb #e32f762a
 class Feature(NamedTuple):
-    """(x − centre) / unit of one predictor, or with a `level` its indicator."""
+    """(x − centre) / unit of one predictor held within `low` and `high`, or with a `level` its indicator."""
 
     column: int
     level: float | None
     centre: float = 0.0
     unit: float = 1.0
+    low: float = -np.inf
+    high: float = np.inf
+
+    @property
+    def is_fenced(self) -> bool:
+        return self.high < np.inf
 
     def __call__(self, x: Array) -> Array:
-        return (x - self.centre) / self.unit if self.level is None else 1.0 * (x == self.level)
+        if self.level is not None:
+            return 1.0 * (x == self.level)
+        return (x.clip(self.low, self.high) - self.centre) / self.unit
 
 
 def feature_matrix(features: Sequence[Feature], X: Array) -> Array:
@@ -49,6 +57,23 @@ def _all_features(sample: Sample, categorical: Sequence[bool]) -> list[Feature]:
                 Feature(j, None, sample.mean(x), float(np.ptp(x)) if varies else np.inf)
             )
     return features
+
+
+def fenced(feature: Feature, design: Design) -> Feature:
+    """The feature of a column with a curve, whose design this is."""
+    low, high = fences(x := design.points[:, 0])
+    if low <= x[0] and x[-1] <= high:
+        return feature
+    return feature._replace(unit=min(high, x[-1]) - max(low, x[0]), low=low, high=high)
+
+
+def with_far_rows_lightened(sample: Sample, designs: Iterable[Design]) -> Sample:
+    """The sample in which no row has more leverage than it would have at these columns' fences."""
+    excess = np.ones(sample.n)
+    for design in designs:
+        low, high = fences(design.points[:, 0])
+        excess = np.maximum(excess, np.abs(2 * design.X[:, 0] - low - high) / (high - low))
+    return sample.with_y(sample.y, sample.w / excess**2)
 
 
 def independent_features(

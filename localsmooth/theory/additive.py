@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..support.arrays import Array
+from ..support.arrays import Array, Mask
 
 # %% auto #0
-__all__ = ['line_through', 'fixed_point', 'explained_rank']
+__all__ = ['line_through', 'fences', 'fixed_point', 'explained_rank']
 
 # %% ../../nbs/lessons/16_additive.ipynb #61e0184c
 def line_through(x: Array, values: Array, w: Array) -> Array:
@@ -21,27 +21,50 @@ def line_through(x: Array, values: Array, w: Array) -> Array:
     slope = np.vecdot(w * (x - middle), values) / np.vecdot(w, (x - middle) ** 2)
     return np.array([np.vecdot(w, values) / w.sum() - slope * middle, slope])
 
-# %% ../../nbs/lessons/16_additive.ipynb #f7c2c554
+# %% ../../nbs/lessons/16_additive.ipynb #53bded7e
+def fences(x: Array) -> tuple[float, float]:
+    """The limits beyond which one of these rising values counts as far."""
+    low, high = float(x[len(x) // 4]), float(x[-1 - len(x) // 4])
+    return low - 5 * (high - low), high + 5 * (high - low)
+
+# %% ../../nbs/lessons/16_additive.ipynb #0e44c50c
+def _overshot(move: Array, last: Array) -> bool:
+    """Whether a move undoes most of the one before, or is twice as long."""
+    return bool(move @ last < -(last @ last) / 2 or move @ move > 4 * (last @ last))
+
+
 def fixed_point(
-    sweep: Callable[[Array], Array], start: Array, tolerance: float
+    sweep: Callable[[Array], Array],
+    start: Array,
+    tolerance: float,
+    longest: float = np.inf,
+    judged: Mask | slice = slice(None),
 ) -> tuple[Array, bool]:
-    """The state that `sweep` leaves unchanged, by Anderson's extrapolation; and whether it was found."""
-    state = start
-    results: list[Array] = []
+    """The state that `sweep` leaves unchanged, by Anderson's extrapolation; and whether it was found.
+
+    Only the `judged` entries need come to rest.
+    """
+    state, share = start, 1.0
+    states: list[Array] = []
     moves: list[Array] = []
     for _ in range(200):
-        move = (result := sweep(state)) - state
-        if np.abs(move).max(initial=0) <= tolerance:
-            return result, True
-        if len(moves) > 1 and move @ move > 4 * moves[-1] @ moves[-1]:  # It overshot: start afresh.
-            state, results, moves = results[-1], [], []
+        move = sweep(state) - state
+        if np.abs(move[judged]).max(initial=0) <= tolerance:
+            return state + move, True
+        if len(moves) > 1 and _overshot(move[judged], moves[-1][judged]):
+            share /= 2
+            state, states, moves = states[-1] + share * moves[-1], [], []
             continue
-        results, moves = [*results[-9:], result], [*moves[-9:], move]
+        states, moves, share = [*states[-9:], state], [*moves[-9:], move], min(1.2 * share, 1)
         changes = np.diff(moves, axis=0)
-        gram = changes @ changes.T
+        gram = (seen := changes[:, judged]) @ seen.T
         gram += np.diag(1e-10 * gram.diagonal() + 1e-300)
-        state = result - np.linalg.solve(gram, changes @ move) @ np.diff(results, axis=0)
-    return result, False
+        jump = np.linalg.solve(gram, seen @ move[judged]) @ (
+            np.diff(states, axis=0) + share * changes
+        )
+        step = share * move - jump / max(np.abs(jump).max() / longest, 1)
+        state = state + (step if step[judged] @ move[judged] > 0 else share * move)
+    return state, False
 
 # %% ../../nbs/lessons/16_additive.ipynb #e178d887
 def explained_rank(ranks: Array, by: Array) -> float:

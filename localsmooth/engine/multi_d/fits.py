@@ -205,7 +205,9 @@ class _Job:
 
             def work(run: slice) -> None:
                 here = which[run]
-                found = solver(moments.take(here), basis, h[here], wanted.term, self.partial)
+                found = solver(
+                    moments.take(here), basis, h[here], wanted.term, self.partial, window.rough
+                )
                 if for_norm:
                     found.stabilize(for_norm.take(run))
                 if for_noise:

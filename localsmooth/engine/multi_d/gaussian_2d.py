@@ -22,12 +22,13 @@ from ...support.ordering import ranges
 from ...support.workers import in_parallel, spans
 
 # %% auto #0
-__all__ = ['HALF_WIDTH', 'REACH', 'TRUNCATION', 'SHORTEST_PERIOD', 'MOST_CELLS', 'PAIRS_PER_CELL', 'QUERIES_PER_CELL',
-           'Expansion', 'expansion', 'Axis', 'Grid', 'gaussian_moments']
+__all__ = ['HALF_WIDTH', 'REACH', 'TRUNCATION', 'ROUGH_REACH', 'ROUGH_TRUNCATION', 'SHORTEST_PERIOD', 'MOST_CELLS',
+           'PAIRS_PER_CELL', 'QUERIES_PER_CELL', 'Expansion', 'expansion', 'Axis', 'Grid', 'gaussian_moments']
 
 # %% ../../../nbs/engine/multi_d/gaussian_2d.ipynb #197be0c5
 HALF_WIDTH, REACH = 1.5, 3
 TRUNCATION = 1e-13
+ROUGH_REACH, ROUGH_TRUNCATION = 2, 1e-8
 SHORTEST_PERIOD = 16  # In bandwidths. The kernel has faded before it meets itself.
 
 
@@ -40,9 +41,9 @@ class Expansion(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def expansion(half: float, reach: int, order: int) -> Expansion:
+def expansion(half: float, reach: int, order: int, truncation: float = TRUNCATION) -> Expansion:
     """The series for cells of this half-width, up to `reach` cells apart, for powers to `order`."""
-    needed = (p for p in count(2) if (half / 2) ** p < TRUNCATION * math.factorial(p) ** 0.5)
+    needed = (p for p in count(2) if (half / 2) ** p < truncation * math.factorial(p) ** 0.5)
     terms = next(needed) + order
     nodes, to_series = interpolation(terms)
 
@@ -78,7 +79,7 @@ def _middle(x: Array) -> Array:
     return some[len(some) // 2]
 
 # %% ../../../nbs/engine/multi_d/gaussian_2d.ipynb #19085a11
-def _axis(x: Array, rows: Array, h: float) -> Axis:
+def _axis(x: Array, rows: Array, h: float, reach: int) -> Axis:
     """One column's cells, for the queries `x`."""
     low, high = least, most = float(x.min()), float(x.max())
     if high - low < (width := 2 * HALF_WIDTH * h):
@@ -88,9 +89,9 @@ def _axis(x: Array, rows: Array, h: float) -> Axis:
         half = HALF_WIDTH / 2 ** int(math.log2(width / max(span, width * 1e-18)) - 1e-9)
         return Axis((low + high) / 2, 2 * half * h, 0, 1, half, 0)
     origin = float(_middle(x))
-    first = math.floor(max((least - origin) / width, -MOST_CELLS / 2) + 0.5) - REACH
-    last = math.floor(min((most - origin) / width, MOST_CELLS / 2) + 0.5) + REACH
-    return Axis(origin, width, first, last - first + 1, HALF_WIDTH, REACH)
+    first = math.floor(max((least - origin) / width, -MOST_CELLS / 2) + 0.5) - reach
+    last = math.floor(min((most - origin) / width, MOST_CELLS / 2) + 0.5) + reach
+    return Axis(origin, width, first, last - first + 1, HALF_WIDTH, reach)
 
 # %% ../../../nbs/engine/multi_d/gaussian_2d.ipynb #3c9bdbfe
 @compiled
@@ -145,17 +146,20 @@ def _alone(X: Array, x: Array, side: Array) -> Mask:
     return alone
 
 # %% ../../../nbs/engine/multi_d/gaussian_2d.ipynb #1f24f7b9
-PAIRS_PER_CELL = 40_000  # A cell's series cost as much as summing this many pairs.
+PAIRS_PER_CELL = 25_000  # A cell's series cost as much as summing this many pairs.
 QUERIES_PER_CELL = 150  # Or as evaluating them at this many queries.
 
 
 class Grid:
     """The tables of the cells that the queries `x` need."""
 
-    def __init__(self, X: Array, values: Array, x: Array, h: Array, basis: Basis) -> None:
+    def __init__(
+        self, X: Array, values: Array, x: Array, h: Array, basis: Basis, window: Window
+    ) -> None:
         self.x, self.basis, order = x, basis, basis.powers.max(axis=0)
-        self.axes = [_axis(x[:, j], X[:, j], h[j]) for j in range(2)]
-        self.series = [expansion(a.half, a.reach, int(o)) for a, o in zip(self.axes, order)]
+        reach, error = (ROUGH_REACH, ROUGH_TRUNCATION) if window.rough else (REACH, TRUNCATION)
+        self.axes = [_axis(x[:, j], X[:, j], h[j], reach) for j in range(2)]
+        self.series = [expansion(a.half, a.reach, int(o), error) for a, o in zip(self.axes, order)]
         self.shape = (self.axes[0].cells, self.axes[1].cells)
         self.steps = [np.arange(-a.reach, a.reach + 1) for a in self.axes]
         self.steps[0] *= self.shape[1]
@@ -172,7 +176,8 @@ class Grid:
         self.lonely = self.queries[: self.starts[-1]][np.repeat(chosen & (pairs == 0), asked)]
         chosen &= pairs > 0
         if chosen.sum() * len(basis.pairs) > len(X) / 20:
-            chosen &= pairs > PAIRS_PER_CELL
+            # A squared kernel is narrower, and must not lose the cells that the kernel itself had.
+            chosen &= pairs > PAIRS_PER_CELL * (reach / REACH) ** 4 / window.power**3
         self.chosen = np.flatnonzero(chosen)
 
         needed = np.flatnonzero((self._around(chosen) > 0) & (held > 0))
@@ -285,10 +290,11 @@ def gaussian_moments(X: Array, values: Array, at: Queries, window: Window, basis
     middle = _middle(x)
     if (np.abs(middle) > 100 * h).any():
         X, x = (X - middle,) * 2 if x is X else (X - middle, x - middle)
-    grid = Grid(X, values, x, h, basis)
+    grid = Grid(X, values, x, h, basis, window)
     grid.fill(out)
-    half = np.array([axis.half if axis.reach == 0 else np.inf for axis in grid.axes])
-    out.error[:] += _beyond(half, values, window, basis)
+    if not window.rough:
+        half = np.array([axis.half if axis.reach == 0 else np.inf for axis in grid.axes])
+        out.error[:] += _beyond(half, values, window, basis)
     out.rescale(basis, window.power)
     # A second clump, far from the first, gets a grid of its own.
     if grid.stray > max(m / 8, 1000):

@@ -17,6 +17,7 @@ from ..arithmetic import exp
 from ..compiling import compiled
 from .cell_tables import interpolation, spread
 from localsmooth.engine.multi_d.moments import (
+    ROUGH_DEPTH,
     Basis,
     Moments,
     Queries,
@@ -421,6 +422,8 @@ def tree_moments(
     (m, d), n, powers = at.x.shape, values.shape[1], basis.powers
     order, (inner, outer) = powers.sum(axis=1, keepdims=True), arch_powers(window.kernel.polynomial)
     depth = FAINTEST if complete else (32 + math.log(n) + 2.3 * int(order.max())) / window.power
+    if window.rough:
+        depth = ROUGH_DEPTH
     if window.radial:
         inner, depth = 0, 0.5
     shape, blocks = (inner, outer, window.power, float(depth)), own_blocks(tree, values)
@@ -449,7 +452,7 @@ def tree_moments(
     error = rounding_error(sums[basis.table.diagonal()], basis)
     if sized:
         sums, error = sums[:-terms], error + rounding_error(sums[-terms:], basis, STAND_IN_ERROR)
-    if not complete and inner == 0:
+    if not (complete or window.rough) and inner == 0:
         # The rows left out begin this far from the centre, and fade faster than any power grows.
         reach = np.sqrt(2 * (depth - tops / window.power)) + np.abs(centres / window.h).max(axis=1)
         extent = np.minimum(reach, ((tree.boxes[1, 1] - tree.boxes[1, 0]) / window.h)[:, None])
@@ -457,4 +460,6 @@ def tree_moments(
         for j, a in zip(*np.nonzero(np.arange(1, powers.max() + 1) <= powers.max(axis=0)[:, None])):
             left_out[powers[:, j] > a] *= extent[j]
         error += left_out
-    return Moments(sums, error, centres.T, tops, complete or (inner > 0 and not sized))
+    return Moments(
+        sums, error, centres.T, tops, complete or ((inner > 0 or window.rough) and not sized)
+    )

@@ -22,7 +22,8 @@ from localsmooth.theory.nadaraya_watson import (
 )
 
 # %% auto #0
-__all__ = ['Term', 'ROUNDING', 'Basis', 'basis_of', 'Window', 'Queries', 'Moments', 'unrolled', 'rounding_error', 'plain_moments']
+__all__ = ['Term', 'ROUGH_DEPTH', 'ROUNDING', 'Basis', 'basis_of', 'Window', 'Queries', 'Moments', 'unrolled', 'rounding_error',
+           'plain_moments']
 
 # %% ../../../nbs/engine/multi_d/moments.ipynb #b19dd286
 Term = tuple[int, ...]
@@ -50,11 +51,15 @@ def basis_of(terms: tuple[Term, ...], d: int) -> Basis:
     return Basis(terms, np.array(list(products.values())), np.array(table), np.array(powers))
 
 # %% ../../../nbs/engine/multi_d/moments.ipynb #fa22f29c
+ROUGH_DEPTH = 18.0  # Six bandwidths out, where the Gaussian's weight is about 10⁻⁸.
+
+
 @dataclass(frozen=True, eq=False)
 class Window:
     """The product kernel raised to `power`, less the rows within `hole` of the query.
 
     A `radial` window is LOESS's: the tricube of the distance, in each query's own bandwidths.
+    A `rough` Gaussian is for a search, at the rows themselves: it keeps eight digits of its peak.
     """
 
     h: Array
@@ -63,6 +68,7 @@ class Window:
     power: int = 1
     hole: Array | None = None
     radial: bool = False
+    rough: bool = False
 
     def squared(self) -> Window:
         return replace(self, power=2)

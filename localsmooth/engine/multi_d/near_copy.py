@@ -69,12 +69,19 @@ class SlabSolution(Solution):
     """A `Solution` for the moments of a `NearCopy`."""
 
     def __init__(
-        self, copy: NearCopy, moments: Moments, basis: Basis, h: Array, term: Term, partial: bool
+        self,
+        copy: NearCopy,
+        moments: Moments,
+        basis: Basis,
+        h: Array,
+        term: Term,
+        partial: bool,
+        rough: bool = False,
     ) -> None:
         others = [j for (j,) in basis.terms[1:-1]]
         # The remainder's slope along each of the other columns, in bandwidths.
         self.lean = (copy.direction[others] * h[:, others] / h[:, [copy.column]]).T
-        super().__init__(moments, basis, h, term, partial)
+        super().__init__(moments, basis, h, term, partial, rough)
 
     def _factorise(
         self, gram: Array, target: Array, thinnest: Array, complete: bool, partial: bool

@@ -14,10 +14,10 @@ from ...support.arrays import Array
 from ...support.polynomials import RANK_TOLERANCE
 
 # %% auto #0
-__all__ = ['TOLERANCE', 'dot', 'times', 'Solution']
+__all__ = ['TOLERANCE', 'ROUGH_TOLERANCE', 'dot', 'times', 'Solution']
 
 # %% ../../../nbs/engine/multi_d/normal_equations.ipynb #2a0cba8c
-TOLERANCE = 1e-9
+TOLERANCE, ROUGH_TOLERANCE = 1e-9, 1e-4
 
 
 def dot(left: Array, right: Array) -> Array:
@@ -59,7 +59,16 @@ class Solution:
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, moments: Moments, basis: Basis, h: Array, term: Term, partial: bool) -> None:
+    def __init__(
+        self,
+        moments: Moments,
+        basis: Basis,
+        h: Array,
+        term: Term,
+        partial: bool,
+        rough: bool = False,
+    ) -> None:
+        self.rough, tolerance = rough, ROUGH_TOLERANCE if rough else TOLERANCE
         self.table, self.top, g = basis.table, moments.top, moments.sums[len(basis.pairs) :]
         self.mass, self.error = moments.sums[0], moments.error[basis.table]
         target = _target(basis, term, moments.centre / h.T)
@@ -71,9 +80,9 @@ class Solution:
         self.influence = dot(self.b, target) * np.exp(-self.top)
         self.exposure = times(self.error, np.abs(self.b))
         error = doubt + dot(self.exposure, np.abs(beta)) + self.exposure[0]
-        self.sound = error <= TOLERANCE * (1 + np.abs(self.estimate))
+        self.sound = error <= tolerance * (1 + np.abs(self.estimate))
         # A leverage or variance far below one needs fewer digits of its own.
-        self.tolerance = TOLERANCE / np.clip(np.abs(self.influence), 0.01, 1)
+        self.tolerance = tolerance / np.clip(np.abs(self.influence), 0.01, 1)
         if not term:
             self.sound &= dot(self.exposure, np.abs(self.b)) <= self.tolerance * dot(self.b, target)
         self.empty = (self.mass == 0) & (moments.error[0] == 0)
@@ -93,7 +102,8 @@ class Solution:
             blur = dot(size, times(self.error[: t + 1, : t + 1], size))
             kept = norm2 > 100 * blur + 10 * thinnest[t] + 1e-290
             self.scales[t] = np.where(kept, 1 / norm2, 0)
-            doubt[gap & kept] = np.inf
+            if not self.rough:  # At a row, it hardly matters which of two like terms is dropped.
+                doubt[gap & kept] = np.inf
             if kept.all():
                 continue
             zero, at_query = gram[t, t] == 0, np.abs(dot(new, target[: t + 1]))
