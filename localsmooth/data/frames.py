@@ -12,9 +12,9 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 from sklearn.exceptions import DataConversionWarning
 lazy import pandas as pd
+lazy from scipy.sparse import issparse
 
 from .arguments import warn
 from .columns import is_frame, is_series

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.fft import irfft, rfft
+lazy from scipy.fft import irfft, rfft
 
 from ..support.arrays import Array, Index
 from ..support.ordering import ranges

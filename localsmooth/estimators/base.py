@@ -9,8 +9,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
+lazy from sklearn.metrics import r2_score
 
 from ..data.arguments import read_choice, read_count, required
 from ..data.inputs import read_table

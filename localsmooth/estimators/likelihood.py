@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import r2_score
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 lazy from matplotlib.axes import Axes
+lazy from sklearn.metrics import r2_score
 
 from ..data.arguments import read_choice, read_count, read_positive, required
 from ..data.columns import Column

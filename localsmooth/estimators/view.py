@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
 lazy from matplotlib.axes import Axes
+lazy from scipy.ndimage import distance_transform_edt
 
 from ..data.columns import Column
 from ..data.design import Design

@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag
-from scipy.sparse import csr_array, hstack
 from scipy.special import ndtr, ndtri, stdtrit
+lazy from scipy.linalg import block_diag
+lazy from scipy.sparse import csr_array, hstack
 
 from ..data.sample import Sample
 from .noise import Noise, Residuals

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+lazy from scipy.stats import rankdata
 
 from ..data.sample import Sample, exact_fit
 from ..smoothers.base import Smoother

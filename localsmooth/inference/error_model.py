@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.stats import rankdata
+lazy from scipy.spatial import KDTree
+lazy from scipy.stats import rankdata
 
 from ..data.arguments import read_choice
 from ..data.blurred_ties import with_sharp_ties

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
+lazy from scipy.spatial import KDTree
 
 from ..data.design import Design
 from ..support.arrays import Array

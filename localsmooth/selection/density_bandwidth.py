@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
+lazy from scipy.spatial import KDTree
 
 from ..data.sample import Sample
 from ..densities.kernel import KernelDensityModel

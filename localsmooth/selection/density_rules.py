@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
-from scipy.optimize import brentq
+lazy from scipy.optimize import brentq
 
 from ..densities.marginal import Marginal
 from .candidates import STEPS_PER_DOUBLING, Candidates

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
-from scipy.spatial import KDTree
+lazy from scipy.spatial import KDTree
 
 from ..data.design import Design
 from ..data.sample import Sample

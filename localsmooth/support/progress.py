@@ -7,13 +7,24 @@ __all__ = ['track']
 
 # %% ../../nbs/support/progress.ipynb #82a314ae
 import sys
+import threading
 from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
 lazy from tqdm import tqdm
 
 # %% ../../nbs/support/progress.ipynb #0302d7d1
+@cache
+def _bar() -> Any:
+    """tqdm with a lock of its own. The usual one starts a second process to look after it."""
+    bar: Any = type("Bar", (tqdm,), {})
+    bar.set_lock(threading.RLock())
+    return bar
+
+
 def track[Step](steps: Iterable[Step], label: str) -> Iterable[Step]:
     """Yield `steps`, with a progress bar once they have taken two seconds."""
     # A notebook's stream is no terminal, yet someone is watching it.
     hidden = False if "ipykernel" in sys.modules else None
-    return tqdm(steps, desc=label, delay=2, leave=False, disable=hidden)
+    return _bar()(steps, desc=label, delay=2, leave=False, disable=hidden)

@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
 from scipy.special import softmax
+lazy from scipy.ndimage import median_filter
 
 from ..data.positions import Positions
 from ..support.all_bandwidths import Scales

@@ -8,8 +8,8 @@ __all__ = ['LEFTOVER', 'tube_length', 'tube_multiplier', 'tempered', 'tail_exces
 
 # %% ../../nbs/lessons/11_bands.ipynb #b5e1c8cf
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import log_ndtr, ndtri
+lazy from scipy.optimize import brentq
 
 from ..support.arrays import Array, Mask
 

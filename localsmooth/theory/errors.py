@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.fft import dct, idct
-from scipy.ndimage import uniform_filter1d
 from scipy.special import softmax
+lazy from scipy.fft import dct, idct
+lazy from scipy.ndimage import uniform_filter1d
 
 from ..data.positions import Positions
 from ..support.arrays import Array, Index

@@ -9,8 +9,8 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import chdtrc
+lazy from scipy.sparse import csr_array
 
 from ..support.arrays import Array, Index
 

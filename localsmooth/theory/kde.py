@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import lru_cache, reduce
 
 import numpy as np
-from scipy.interpolate import CubicSpline, PPoly
 from scipy.special import eval_hermitenorm, ndtr, ndtri
+lazy from scipy.interpolate import CubicSpline, PPoly
 
 from ..support.arrays import Array
 from .nadaraya_watson import Kernel, StandardKernel, log_kernel, offsets

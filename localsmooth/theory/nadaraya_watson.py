@@ -11,7 +11,7 @@ from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.integrate import quad, trapezoid
+lazy from scipy.integrate import quad, trapezoid
 
 from ..data.arguments import read_choice
 from ..support.arrays import Array
@@ -107,6 +107,11 @@ class StandardKernel(Kernel):
 
     def __reduce__(self) -> tuple[Callable[[str], Kernel], tuple[str]]:
         return Kernel.named, (self.name,)
+
+    def _integral(self, function: Callable[[Array], Array]) -> float:
+        # Gauss's rule is exact for these shapes, and spares a first fit the import of `quad`.
+        (nodes, weights), end = np.polynomial.legendre.leggauss(32), min(self.radius, 10)
+        return float(end * weights @ function(end * (nodes + 1) / 2))
 
     def log_height(self, u: Array) -> Array:
         # The Gaussian's is finite at any distance, so that its window is never empty.

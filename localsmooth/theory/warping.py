@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import ndtr
+lazy from scipy.spatial.distance import cdist
 
 from ..support.arrays import Array, Index
 from .kde import Domain

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
-from scipy.ndimage import correlate1d
+lazy from scipy.ndimage import correlate1d
 
 from ..compiling import allocating, compiled
 from .cell_tables import evaluate, interpolation, shares, spread

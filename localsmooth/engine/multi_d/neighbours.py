@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+lazy from scipy.spatial import KDTree
 
 from ...data.design import Design
 from ...support.arrays import Array, Index
