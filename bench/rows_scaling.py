@@ -1,5 +1,6 @@
 """How time and memory grow with the rows, and what a first fit costs."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -93,10 +94,26 @@ print(time.perf_counter() - start, *{"numba", "matplotlib", "ipywidgets"} & set(
 """
 
 
-def first_fit(n, cache):
-    """Seconds for a fit of n rows in a new interpreter, and the heavy libraries that it loaded."""
-    command = [sys.executable, "-c", FIRST_FIT, str(n)]
-    environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+ALL_COMPILING = """
+import numpy as np, localsmooth as ls
+from numba.core import event
+x, noise, w = np.random.default_rng(0).lognormal(size=(3, 10**5))
+y, at = np.sin(12 * x) + noise, x[:401]
+with event.install_timer("numba:compile", print):
+    for weights in None, w:
+        for settings in {}, {"bandwidth": 0.1}, {"bandwidth": "aicc"}, {"kernel": "biweight"}:
+            ls.smooth(x, y, weights=weights, **settings).band(at)
+        for method in ls.Loess(0.1, robust=1), ls.KNNRegressor(50), ls.Regressogram(50):
+            method.fit(x, y, weights).band(at)
+        ls.density(x, weights=weights).cdf(at), ls.density(x, weights=weights).pdf(at)
+    ls.smooth(x, y > 2).band(at), ls.quantiles(x, y).predict(at)
+"""
+
+
+def new_process(script, n, cache):
+    """The seconds that a script prints in a new interpreter, and the libraries that it names."""
+    command = [sys.executable, "-c", script, str(n)]
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""}
     seconds, *loaded = subprocess.check_output(
         command, env=environment, text=True, cwd=cache
     ).split()
@@ -104,22 +121,28 @@ def first_fit(n, cache):
 
 
 def startup(run):
-    light = "loads no numba, matplotlib or ipywidgets"
-    with tempfile.TemporaryDirectory() as cache:
-        # A copy of the package, without the compiled code that it has gathered.
-        source, fresh = ls.__path__[0], shutil.ignore_patterns("__pycache__")
-        shutil.copytree(source, f"{cache}/localsmooth", ignore=fresh)
-        for job, n, goal in [
-            ("import localsmooth", 0, light),
-            ("First fit, n = 300", 300, light),
-            ("First fit after installing, n = 100,000", 10**5, "under 10 s"),
-            ("First fit of a later process, n = 100,000", 10**5, ""),
-        ]:
-            outcome = measure(partial(first_fit, n, cache), timer=lambda call: call())
-            loaded = outcome.result or []
-            met = not loaded if goal == light else outcome.seconds < 10
-            measured = ", loads ".join([show_seconds(outcome.seconds), *loaded])
-            run.print({"Job": job, "Measured": measured, "Goal": verdict(run, outcome, goal, met)})
+    light, quick = "loads no numba, matplotlib or ipywidgets", "under 10 s"
+    first_jobs = [
+        ("import localsmooth", FIRST_FIT, 0, light),
+        ("First fit, n = 300", FIRST_FIT, 300, light),
+        ("First fit after installing, n = 100,000", FIRST_FIT, 10**5, quick),
+        ("First fit of a later process, n = 100,000", FIRST_FIT, 10**5, ""),
+    ]
+    for jobs in first_jobs, [("Compiling all one-predictor work", ALL_COMPILING, 0, quick)]:
+        with tempfile.TemporaryDirectory() as cache:
+            # A copy of the package as pip leaves it: with bytecode, but no compiled loops.
+            source, fresh = ls.__path__[0], shutil.ignore_patterns("__pycache__")
+            compileall.compile_dir(
+                shutil.copytree(source, f"{cache}/localsmooth", ignore=fresh), quiet=1
+            )
+            for job, script, n, goal in jobs:
+                outcome = measure(partial(new_process, script, n, cache), timer=lambda call: call())
+                loaded = outcome.result or []
+                met = not loaded if goal == light else outcome.seconds < 10
+                measured = ", loads ".join([show_seconds(outcome.seconds), *loaded])
+                run.print(
+                    {"Job": job, "Measured": measured, "Goal": verdict(run, outcome, goal, met)}
+                )
 
 
 ROWS = {"growth": growth, "memory": memory, "startup": startup}

@@ -36,21 +36,16 @@ def row_p(run):
     for n in 100, 500:
         x, y = draw(run.design, n)
         at = queries(x)
-        peer = Peer("mgcv gam", R(GAM, x=x, y=y, at=at), 2)
-        call = partial(lambda x, y, at: ls.smooth(x, y).band(at).estimate, x, y, at)
-        run.compare(
-            f"smooth and band, in a loop, n = {n}", warmed(call), [peer], curve_error(x, at)
-        )
+        peer = partial(Peer, "mgcv gam", R(GAM, x=x, y=y, at=at))
+        # A new process runs the definition, until a loop of such calls has loaded the engine.
+        for name, when, goal in ("definition", "a new process", 0.25), ("engine", "a loop", 2):
+            job, call = f"smooth and band, in {when}, n = {n}", partial(band_by, name, x, y, at)
+            run.compare(job, call, [peer(goal)], curve_error(x, at))
 
 
-def warmed(call):
-    """`call`, as it runs once a loop of such calls has loaded the engine."""
-
-    def ready():
-        with backend("engine"):
-            return call()
-
-    return ready
+def band_by(name, x, y, at):
+    with backend(name):
+        return ls.smooth(x, y).band(at).estimate
 
 
 def row_q(run):

@@ -26,7 +26,7 @@ from .shortcuts import additive, density, quantiles, smooth
 from .theory.nadaraya_watson import KERNELS, Kernel
 from .viz.report import Summary
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 __all__ = [
     "Additive",

@@ -30,7 +30,7 @@ def has_new_standard_errors(fit):
     )
 
 
-@pytest.mark.parametrize("version", ["0.1.0", "0.2.0", "0.3.0", "0.4.0"])
+@pytest.mark.parametrize("version", ["0.1.0", "0.2.0", "0.3.0", "0.4.0", "0.5.0"])
 def test_stored_fits_open_and_can_be_stored_again(version):
     path = Path(__file__).parent / "stored" / f"{version}.pickle.xz"
     stored = pickle.loads(lzma.decompress(path.read_bytes()))

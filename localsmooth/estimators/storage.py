@@ -23,7 +23,7 @@ from ..support.arrays import Array
 __all__ = ['FORMAT', 'Record', 'check_format', 'Stored', 'Estimator']
 
 # %% ../../nbs/estimators/storage.ipynb #22353a21
-FORMAT = 2
+FORMAT = 3
 Record = dict[str, Any]
 
 
