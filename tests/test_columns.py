@@ -20,6 +20,7 @@ from localsmooth.engine.multi_d import sums as space
 from localsmooth.engine.multi_d.fits import Request
 from localsmooth.engine.multi_d.gaussian_2d import gaussian_moments
 from localsmooth.engine.multi_d.moments import Queries, Window, basis_of, plain_moments
+from localsmooth.selection.criteria import read_criterion
 from localsmooth.smoothers.kernel import KernelSmoother
 from localsmooth.smoothers.kernel_nd import KernelSmootherND
 from localsmooth.support.polynomials import monomials
@@ -490,3 +491,23 @@ def test_no_slope_is_fitted_to_the_rounding_of_a_phase(n, hour):
     running = smoother.fit(np.column_stack([hours * hour, other]), y)
     assert_allclose(running.predict(queries), wrapped, rtol=0, atol=1e-9)
     assert_allclose(running.weights(queries) @ y, wrapped, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("design", ["uniform", "lognormal"])
+@pytest.mark.parametrize(("n", "d"), [(4000, 2), (900, 3)])
+def test_the_rough_fits_of_a_search_give_the_exact_scores(design, n, d):
+    fit = ls.smooth(*draw(design, n, d))
+    _, exact = read_criterion("auto", "bandwidth", fit._table).for_search(fit._model.sample)
+    search = fit.selection_
+    near = search.scores < 1.2 * search.scores.min()
+    scores = [exact(fit._model.at(h)).value for h in search.candidates[near]]
+    assert_allclose(search.scores[near], scores, rtol=1e-5)
+
+
+@pytest.mark.parametrize("power", [0, -1, 1])
+def test_the_noise_floor_lies_just_below_the_weighted_noise(power):
+    rng = np.random.default_rng(0)
+    X, w = rng.random((20_000, 2)), rng.lognormal(0, 0.7, 20_000)
+    noise = rng.normal(size=20_000) * w ** (power / 2)
+    fit = ls.smooth(X, np.sin(9 * X).sum(axis=1) + noise, weights=w, bandwidth=0.1)
+    assert 0.85 < fit._model.noise_floor() / np.average(noise**2, weights=w) < 1

@@ -168,3 +168,13 @@ def test_seaborn(rows):
     so.Plot(rows, y="y").add(so.Path(), Density(), orient="y").on(figure := Figure()).plot()
     heights, y = figure.axes[0].lines[0].get_data()
     assert_allclose(heights, ls.density(rows.y).pdf(y), atol=1e-9)
+
+
+@pytest.mark.parametrize("n", [150, 3000])
+def test_responses_that_share_their_candidates_get_their_own_fits(n):
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(size=n)
+    # The fast curve keeps finer blocks than its neighbours, and so cannot use their candidates.
+    Y = np.sin(np.outer(np.log(x), [1, 2, 40, 1])) + rng.normal(0, 0.05, (n, 4))
+    for fit, y in zip(ls.smooth(x, Y).values(), Y.T):
+        assert_allclose(fit.bandwidth_at(x), ls.smooth(x, y).bandwidth_at(x), rtol=1e-12)

@@ -1,6 +1,8 @@
 """Code imports only from its own layer and the layers before it."""
 
 import ast
+import subprocess
+import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -29,3 +31,14 @@ def test_imports_run_one_way():
                     wrong.append(f"{package}.{name} imports {target}")
     assert seen > 100
     assert not wrong
+
+
+def test_a_first_fit_loads_no_large_library():
+    code = """
+import sys, numpy as np, localsmooth as ls
+ls.smooth(x := np.arange(99), np.cos(x)).band()
+large = {"numba", "matplotlib", "ipywidgets", "pandas", "sklearn.metrics"}
+large |= {"scipy.stats", "scipy.integrate", "scipy.optimize", "scipy.spatial"}
+print(*large & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

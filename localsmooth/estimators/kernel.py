@@ -122,7 +122,8 @@ class LocalPolynomial(_KernelRegressor):
     Attributes
     ----------
     bandwidth_ : float, duration or ndarray
-        The value in use, in the data's units. Where it varies, its median over the rows.
+        The value in use, in the data's units. Where it varies, its median over the rows; past
+        16,384 rows, over that many at evenly spaced ranks.
     degree_ : int
         The degree in use.
 

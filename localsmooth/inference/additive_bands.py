@@ -97,7 +97,7 @@ class AdditiveUncertainty:
             mass = gram[0, start : (start := start + len(knots))]
             small = replace(self.model.equations.smoothers[j], degree=degree)
             L = small.refitted(Sample(knots[:, None], knots)).weights(knots[:, None], mass) / mass
-            line = self.model.equations.lines[j][1]
+            line = self.model.equations.lines[j].feature
             within = (line.low <= knots) & (knots <= line.high)
             level, slope = line_through(x := line(knots), np.nan_to_num(L).T, mass * within)
             blocks.append(np.nan_to_num(L) - level - np.outer(x, slope))

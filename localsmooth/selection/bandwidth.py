@@ -93,7 +93,7 @@ def choose_bandwidth(
         return _search_categories(model, Criterion("LOOCV") if alone else criterion, given)
     sample, criterion = criterion.for_search(model.sample)
     if criterion.error_model and isinstance(model, KernelSmootherND):
-        # Nobody sees these fits, and their scores need far fewer digits.
+        # These fits serve only their scores, which need far fewer digits.
         model = replace(model, rough=is_gaussian(model.kernel))
     return _search(replace(model, sample=sample), _distinct(model), criterion)
 

@@ -23,7 +23,7 @@ from ..theory.additive import line_through
 from ..theory.likelihood import Family, working
 
 # %% auto #0
-__all__ = ['ROUGH_POINTS', 'Retune', 'Bend', 'Backfitting', 'AdditiveSmoother']
+__all__ = ['ROUGH_POINTS', 'Retune', 'Bend', 'Line', 'Backfitting', 'AdditiveSmoother']
 
 # %% ../../nbs/smoothers/additive.ipynb #18fc317e
 class Bend(NamedTuple):
@@ -58,6 +58,15 @@ def _interpolated(smoother: KernelSmoother) -> Array:
 Retune = Callable[[KernelSmoother], KernelSmoother]
 
 
+class Line(NamedTuple):
+    """A curve's part in the linear step."""
+
+    place: int  # In the coefficients.
+    feature: Feature
+    values: Array  # Of the feature, at the design points.
+    within: Mask  # Whether each of those lies within the fences.
+
+
 @dataclass(eq=False)
 class Backfitting:
     """The equations of an additive fit. With a family, `sample` holds rates and mass / `unit`."""
@@ -77,20 +86,19 @@ class Backfitting:
         return self.Z * self.sample.w @ self.Z.T
 
     @cached_property
-    def lines(self) -> dict[int, tuple[int, Feature, Array, Mask]]:
-        """Each curve's place in Z and its feature; and at its design points its values, and which lie within the fences."""
+    def lines(self) -> dict[int, Line]:
         found = {}
         for k, f in enumerate(self.features, 1):
             if f.column in self.smoothers:
                 x = self.smoothers[f.column].sample.design.points[:, 0]
-                found[f.column] = k, f, f(x), (f.low <= x) & (x <= f.high)
+                found[f.column] = Line(k, f, f(x), (f.low <= x) & (x <= f.high))
         return found
 
     @property
     def judged(self) -> Mask:
         """The state less its far points. Two terms may pass a far row's value to and fro for ever."""
         return np.concatenate(
-            [np.ones(len(self.Z), bool), *(self.lines[j][3] for j in self.smoothers)]
+            [np.ones(len(self.Z), bool), *(self.lines[j].within for j in self.smoothers)]
         )
 
     def split(self, state: Array) -> tuple[Array, dict[int, Array]]:

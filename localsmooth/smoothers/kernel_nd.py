@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
@@ -129,6 +129,10 @@ class KernelSmootherND(KernelSmoother):
         """Each row's fitted value, and its leverage for each unit of weight."""
         local = self._fits
         fits = self._fit(local, Queries.at(local.sums.X))
+        # A score divides by 1 − leverage, so a point that stands nearly alone needs every digit.
+        if self.rough and (alone := fits.influence * local.values[0] > 0.99).any():
+            exact = replace(self, rough=False)._fit(local, Queries.at(local.sums.X[alone]))
+            fits.estimate[alone], fits.influence[alone] = exact.estimate, exact.influence
         return fits.estimate[local.point_of], fits.influence[local.point_of]
 
     @cached_property

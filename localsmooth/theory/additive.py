@@ -12,7 +12,7 @@ import numpy as np
 from ..support.arrays import Array, Mask
 
 # %% auto #0
-__all__ = ['line_through', 'fences', 'fixed_point', 'explained_rank']
+__all__ = ['line_through', 'fences', 'anderson_jump', 'fixed_point', 'explained_rank']
 
 # %% ../../nbs/lessons/16_additive.ipynb #61e0184c
 def line_through(x: Array, values: Array, w: Array) -> Array:
@@ -27,12 +27,15 @@ def fences(x: Array) -> tuple[float, float]:
     low, high = float(x[len(x) // 4]), float(x[-1 - len(x) // 4])
     return low - 5 * (high - low), high + 5 * (high - low)
 
-# %% ../../nbs/lessons/16_additive.ipynb #0e44c50c
-def _overshot(move: Array, last: Array) -> bool:
-    """Whether a move undoes most of the one before, or is twice as long."""
-    return bool(move @ last < -(last @ last) / 2 or move @ move > 4 * (last @ last))
+# %% ../../nbs/lessons/16_additive.ipynb #7f19bb38
+def anderson_jump(results: list[Array], moves: list[Array]) -> Array:
+    """From the last result to the blend of results whose blend of moves is smallest."""
+    changes = np.diff(moves, axis=0)
+    gram = changes @ changes.T
+    gram += np.diag(1e-10 * gram.diagonal() + 1e-300)
+    return -np.linalg.solve(gram, changes @ moves[-1]) @ np.diff(results, axis=0)
 
-
+# %% ../../nbs/lessons/16_additive.ipynb #86dd012d
 def fixed_point(
     sweep: Callable[[Array], Array],
     start: Array,
@@ -40,30 +43,24 @@ def fixed_point(
     longest: float = np.inf,
     judged: Mask | slice = slice(None),
 ) -> tuple[Array, bool]:
-    """The state that `sweep` leaves unchanged, by Anderson's extrapolation; and whether it was found.
-
-    Only the `judged` entries need come to rest.
-    """
+    """The state whose `judged` entries `sweep` leaves unchanged, and whether it was found."""
     state, share = start, 1.0
     states: list[Array] = []
     moves: list[Array] = []
     for _ in range(200):
         move = sweep(state) - state
-        if np.abs(move[judged]).max(initial=0) <= tolerance:
+        if np.abs(seen := move[judged]).max(initial=0) <= tolerance:
             return state + move, True
-        if len(moves) > 1 and _overshot(move[judged], moves[-1][judged]):
+        last = moves[-1][judged] if len(moves) > 1 else seen
+        if seen @ last < -(last @ last) / 2 or seen @ seen > 4 * (last @ last):
             share /= 2
             state, states, moves = states[-1] + share * moves[-1], [], []
             continue
         states, moves, share = [*states[-9:], state], [*moves[-9:], move], min(1.2 * share, 1)
-        changes = np.diff(moves, axis=0)
-        gram = (seen := changes[:, judged]) @ seen.T
-        gram += np.diag(1e-10 * gram.diagonal() + 1e-300)
-        jump = np.linalg.solve(gram, seen @ move[judged]) @ (
-            np.diff(states, axis=0) + share * changes
-        )
-        step = share * move - jump / max(np.abs(jump).max() / longest, 1)
-        state = state + (step if step[judged] @ move[judged] > 0 else share * move)
+        results = [old + share * its_move for old, its_move in zip(states, moves)]
+        jump = anderson_jump(results, [each[judged] for each in moves])
+        step = share * move + jump / max(np.abs(jump).max() / longest, 1)
+        state = state + (step if step[judged] @ seen > 0 else share * move)
     return state, False
 
 # %% ../../nbs/lessons/16_additive.ipynb #e178d887

@@ -77,6 +77,7 @@ def fits():
     yield (fit := ls.additive(columns, y)), first
     yield fit.term("x"), x[:5]
     yield ls.additive(columns, y > 0, bandwidth={"x": 0.3}), first
+    yield ls.additive(np.vstack([X, [999, 999]]), np.append(y, 0)), X[:5]
     yield ls.smooth(x, np.where(y > 0, "yes", "no")), x[:5]
     yield ls.smooth(x, subjects, exposure=w, bandwidth=0.2), x[:5]
     yield ls.quantiles(x, y), x[:5]

@@ -200,7 +200,7 @@ def direct_fits(
         _fit_each(
             points.base, points.offset, points.values, channels, pieces, ends, near, u, h,
             own.take(todo, axis=1), marks[todo, 1:].copy(), levels[todo], inner, outer, *method,
-            out, *each[:2], each[2:6], each[6:], gram, coefficients, np.empty(terms),
+            out, each[0], each[1], each[2:6], each[6:], gram, coefficients, np.empty(terms),
         )  # fmt: skip
         results[:, todo] = out
 

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -132,7 +133,7 @@ def _add_sums(
             ratio[q] = h[q0] / h[at]
 
         # The first query's window, and after it the events, at least one for each query.
-        n = np.intp(0)  # A literal would compile `_series` twice.
+        n: Any = np.intp(0)  # A literal would compile `_series` twice.
         for piece in range(ends[batch], ends[batch + 1]):
             for i in range(np.uint64(pieces[piece, 1])):
                 entry, to = np.uint64(pieces[piece, 0]) + i, np.uint64(n) + i
@@ -216,9 +217,10 @@ def gaussian_sums(
             np.empty((4, ((room + 5 * BATCH) | 63) + 9)),
             np.empty(5 * BATCH, np.uint64),
         )
-        rows = np.zeros((10 + len(sums) + 2 * top + 3 + MOST_TERMS, BATCH + 8))
+        end = 10 + len(sums)
+        rows = np.zeros((end + 2 * top + 3 + MOST_TERMS, BATCH + 8))
+        scratch: Any = *sources, owners, *rows[:2], rows[2:10], rows[10:end], rows[end:]
         _add_sums(
             points.base, points.offset, *values, pieces, cuts, heads, *queries[:3], start, stop,
-            tails, mass, top, sums, sizes,
-            *sources, owners, *rows[:2], rows[2:10], rows[10 : 10 + len(sums)], rows[10 + len(sums) :],
+            tails, mass, top, sums, sizes, *scratch,
         )  # fmt: skip
