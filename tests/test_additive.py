@@ -141,6 +141,8 @@ def test_a_row_far_out_in_two_columns_leaves_the_others_their_curves(far):
     fit = ls.additive(NAMES, "y", rows)
     assert np.mean((fit.fitted_ - rows["mean"])[1:] ** 2) < 0.03
     assert abs(fit.residuals_[0]) < 1.5
+    _, _, lower, upper = fit.term("a").band([-1, 0, 1])
+    assert (upper - lower).max() < 0.5
 
 
 @pytest.mark.parametrize("family", ["binomial", "poisson"])

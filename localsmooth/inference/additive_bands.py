@@ -172,13 +172,21 @@ class AdditiveUncertainty:
         change = (self._centre - self._fit) @ (D.T @ (w * z))
         return change, self._centre @ self._scores[0] @ self._centre.T
 
+    @cached_property
+    def _means(self) -> Array:
+        """D's mean, on which terms are centred; less the rows whose division among them is arbitrary."""
+        equations = self.model.equations
+        each = equations.lines.items()
+        far = sum(~line.within[equations.smoothers[j].sample.design.of_rows] for j, line in each)
+        w = equations.sample.w * (far < 2)
+        return self._data[0].T @ w / w.sum()
+
     def limits(
         self, queries: Array, estimate: Array, level: float, kind: str, j: int | None = None
     ) -> tuple[Array, Array]:
         """Limits around the sum of the terms, or around column j's term alone."""
         equations, (change, covariance) = self.model.equations, self._corrections
-        sample = equations.sample
-        means = self._data[0].T @ sample.w / sample.n
+        sample, means = equations.sample, self._means
 
         def moments(i: Index) -> Array:
             rows = self._rows(queries[i]).toarray()
