@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.design import Design
 from ..data.positions import Positions
 from ..data.sample import Sample
 from .kernel import KernelSmoother
@@ -23,7 +22,7 @@ from ..theory.additive import line_through
 from ..theory.likelihood import Family, working
 
 # %% auto #0
-__all__ = ['ROUGH_POINTS', 'Retune', 'Bend', 'Line', 'Backfitting', 'AdditiveSmoother']
+__all__ = ['ROUGH_BLOCKS', 'Retune', 'Bend', 'Line', 'Backfitting', 'AdditiveSmoother']
 
 # %% ../../nbs/smoothers/additive.ipynb #18fc317e
 class Bend(NamedTuple):
@@ -38,21 +37,18 @@ class Bend(NamedTuple):
         return curve - self.line[0] - self.line[1] * self.feature(x)
 
 
-ROUGH_POINTS = 2000
+ROUGH_BLOCKS = 2000
 
 
-def _rough_points(design: Design) -> Array:
-    """Design points that are nowhere far apart, in rank or in distance."""
-    starts = Positions.of(design, design.X[:, 0]).blocks(ROUGH_POINTS).design.starts
-    return design.ordered[np.union1d(starts[:-1], starts[1:] - 1)]
-
-
-def _interpolated(smoother: KernelSmoother) -> Array:
-    design = smoother.sample.design
-    if len(design) <= 2 * ROUGH_POINTS:
+def _from_blocks(smoother: KernelSmoother) -> Array:
+    """Nearly `at_points`: a fit to blocks of rows, with straight lines between them."""
+    sample, x = smoother.sample, smoother.sample.design.points[:, 0]
+    if len(x) <= 2 * ROUGH_BLOCKS:
         return smoother.at_points()
-    some = design.cached(_rough_points)
-    return np.interp(design.points[:, 0], some[:, 0], smoother.predict(some))
+    blocks = Positions.of(sample.design, sample.y, sample.weights).blocks(ROUGH_BLOCKS)
+    pooled = smoother.refitted(Sample(blocks.x[:, None], blocks.y, blocks.w / blocks.w.mean()))
+    knots = np.concatenate([x[:1], blocks.x, x[-1:]])
+    return np.interp(x, knots, pooled.predict(knots[:, None]))
 
 
 Retune = Callable[[KernelSmoother], KernelSmoother]
@@ -130,7 +126,7 @@ class Backfitting:
     ) -> tuple[Array, dict[int, Bend]]:
         """Update each part in turn, perhaps with new bandwidths; return the state and its bends.
 
-        A `rough` sweep, which serves the choice of bandwidths, interpolates each curve.
+        A `rough` sweep, which serves the choice of bandwidths, pools many rows into blocks.
         """
         (beta, rows), Z, bends, values = self.split(state), self.Z, {}, []
         eta = beta @ Z + sum(rows.values())
@@ -147,7 +143,7 @@ class Backfitting:
             if retune:
                 smoother = self.smoothers[j] = retune(smoother)
             design = smoother.sample.design
-            curve = _interpolated(smoother) if rough else smoother.at_points()
+            curve = _from_blocks(smoother) if rough else smoother.at_points()
             line = line_through(x, curve, design.sums(weights) * within)
             bends[j] = Bend(smoother, feature, line)
             values.append(curve - line[0] - line[1] * x)
