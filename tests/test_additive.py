@@ -165,6 +165,8 @@ def test_lines_stay_exact_in_heavy_tails():
     X = np.random.default_rng(0).lognormal(0, 2, (300, 2))
     fit = ls.additive(X, y := X @ [2, -3])
     assert_allclose(fit.fitted_, y, rtol=0, atol=1e-7 * np.ptp(y))
+
+
 def test_blocks_choose_what_the_rows_would(monkeypatch):
     rows = table(6000)
     rows["b"] = np.exp(rows.b)
