@@ -13,7 +13,7 @@ from ..data.sample import Sample
 from .pairs import Pairs
 from ..support.arrays import Array, Index
 from ..support.ordering import rising_order, sort_in_place
-from ..support.workers import in_parallel, spans
+from ..support.workers import elementwise, in_parallel, spans
 from ..theory.kde import Domain, roughness_term
 
 # %% auto #0
@@ -193,14 +193,8 @@ class Marginal:
         return min(max(power, least), most)
 
     def _standard(self, origin: float) -> Array:
-        z, scale = np.empty(len(self.values)), self.scale
-
-        def fill(run: slice) -> None:
-            np.subtract(self.values[run], origin, out=z[run])
-            z[run] /= scale
-
-        in_parallel(fill, spans(len(z), 2**18))
-        return z
+        scale = self.scale
+        return elementwise(lambda x: (x - origin) / scale, self.values)
 
     @cached_property
     def _centred(self) -> tuple[Array, Array | float]:

@@ -98,15 +98,17 @@ class AdditiveUncertainty:
             small = replace(self.model.equations.smoothers[j], degree=degree)
             L = small.refitted(Sample(knots[:, None], knots)).weights(knots[:, None], mass) / mass
             line = self.model.equations.lines[j].feature
-            within = (line.low <= knots) & (knots <= line.high)
-            level, slope = line_through(x := line(knots), np.nan_to_num(L).T, mass * within)
+            level, slope = line_through(
+                x := line(knots), np.nan_to_num(L).T, mass * line.within(knots)
+            )
             blocks.append(np.nan_to_num(L) - level - np.outer(x, slope))
         R = block_diag(*blocks)
         # A bend is not smoothed with itself: its partial residuals leave it out.
         own = block_diag(np.zeros((size, size)), *map(np.ones_like, blocks[1:])).astype(bool)
         A = np.where(own, np.eye(len(R)), R @ gram)
         for j, (k, line, *_) in self.model.equations.lines.items():
-            A[size:, k] *= (self._owners[size:] != j) | (not line.is_fenced)  # As in the sweep.
+            if line.is_fenced:  # As in the sweep, it is smoothed along with its bend.
+                A[size:, k] *= self._owners[size:] != j
         scale = np.abs(A).max(axis=1, keepdims=True)
         return np.linalg.pinv(A / scale, 1e-12) @ (R / scale)
 

@@ -164,7 +164,8 @@ class Uncertainty:
         if self.model.sample.n == 1:  # One row says nothing of the noise.
             estimate = self.predict(self.model, queries)
             return estimate, np.nan * estimate, np.nan * estimate
-        centre, variance = estimate, own = self._with_variance(self.model, queries)
+        estimate, own = self._with_variance(self.model, queries)
+        centre, variance = estimate, own
         if self.centre is not self.model:
             centre, variance = self._with_variance(self.centre, queries)
             correction = centre - estimate

@@ -87,7 +87,7 @@ class Backfitting:
         for k, f in enumerate(self.features, 1):
             if f.column in self.smoothers:
                 x = self.smoothers[f.column].sample.design.points[:, 0]
-                found[f.column] = Line(k, f, f(x), (f.low <= x) & (x <= f.high))
+                found[f.column] = Line(k, f, f(x), f.within(x))
         return found
 
     @property

@@ -40,7 +40,10 @@ def with_varying(
     """The model at these bandwidths, whose median over the rows is `h`."""
     sample = model.sample
     if h is None:
-        h = np.median(varying(sample.X), axis=0)
+        rows = (
+            sample.design.ordered if sample.d == 1 else sample.X
+        )  # Sorted rows interpolate faster.
+        h = np.median(varying(rows), axis=0)
     # Only the engine for an open line can follow them.
     if isinstance(model, KernelSmoother1D) and model.period[0] == np.inf:
         return replace(model, h=h, varying=varying)

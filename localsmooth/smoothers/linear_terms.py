@@ -13,7 +13,7 @@ import numpy as np
 
 from ..data.design import Design
 from ..data.sample import Sample
-from ..support.arrays import Array
+from ..support.arrays import Array, Mask
 from ..support.polynomials import TIE
 from ..theory.additive import explained_rank, fences
 
@@ -34,6 +34,9 @@ class Feature(NamedTuple):
     @property
     def is_fenced(self) -> bool:
         return self.high < np.inf
+
+    def within(self, x: Array) -> Mask:
+        return (self.low <= x) & (x <= self.high)
 
     def __call__(self, x: Array) -> Array:
         if self.level is not None:

@@ -14,5 +14,5 @@ Array = NDArray[np.float64]
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-# %% ../../nbs/support/arrays.ipynb #4a5815bb
-_ = np.empty(2**21).size
+# %% ../../nbs/support/arrays.ipynb #bf13ab29
+_ = np.empty(2**21).size  # Freeing it makes glibc keep the pages of smaller arrays.

@@ -5,9 +5,11 @@
 # %% ../../../nbs/engine/multi_d/near_copy.ipynb #aabfa167
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from .moments import Basis, Moments, Queries, Term, Window, basis_of
+from .moments import Basis, Moments, Queries, Window, basis_of
 from .normal_equations import Solution, dot, times
 from .sums import Method
 from ...support.arrays import Array
@@ -69,19 +71,12 @@ class SlabSolution(Solution):
     """A `Solution` for the moments of a `NearCopy`."""
 
     def __init__(
-        self,
-        copy: NearCopy,
-        moments: Moments,
-        basis: Basis,
-        h: Array,
-        term: Term,
-        partial: bool,
-        rough: bool = False,
+        self, copy: NearCopy, moments: Moments, basis: Basis, h: Array, *rest: Any
     ) -> None:
         others = [j for (j,) in basis.terms[1:-1]]
         # The remainder's slope along each of the other columns, in bandwidths.
         self.lean = (copy.direction[others] * h[:, others] / h[:, [copy.column]]).T
-        super().__init__(moments, basis, h, term, partial, rough)
+        super().__init__(moments, basis, h, *rest)
 
     def _factorise(
         self, gram: Array, target: Array, thinnest: Array, complete: bool, partial: bool
